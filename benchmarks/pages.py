@@ -84,7 +84,7 @@ def time_one_visit(browser: Browser, home: Path, audit: str) -> None:
         page.get_by_label("Score threshold", exact=True).fill("0.9")
         with timing("A new threshold"):
             page.keyboard.press("Enter")
-            wait_until(page, when_idle(card_says("100 in 100")))
+            wait_until(page, when_idle(card_says("100.0%")))
         page.get_by_label("Score threshold", exact=True).fill("0")
         page.keyboard.press("Enter")
         settle(page)

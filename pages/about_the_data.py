@@ -16,7 +16,8 @@ from piiaudit.ui import navigation, widgets
 NOT_COVERED = """
 - **People whose names several groups share.** A name that reaches no threshold is left out of the sets by race.
 - **The commonest and the rarest names.** The default set keeps names that are equally common in every group, mostly
-  with 1,000 to 10,000 bearers. Its miss rates compare groups fairly, but are not the share of your customers missed.
+  with 1,000 to 10,000 people each. Its miss rates compare groups fairly. They are not the share of your customers
+  who are missed.
 - **Indigenous and multiracial people.** Almost no first name is associated with either. Indigenous-associated
   surnames are in the Census surname set, but are much rarer than the other groups' surnames.
 - **Middle Eastern and North African people.** The US tables count them as White. Asian or Pacific Islander puts
@@ -32,8 +33,8 @@ If these people are among your customers, upload a list of names that includes t
 """
 
 NO_PROXY = """
-A name is *associated with* a race group when at least 75 in 100 of the people who bear it are in that group, and
-with a gender when more than 90 in 100 are. So up to a quarter of a name's bearers belong to other groups, and half
+A name is *associated with* a race group when at least 75% of the people who have it are in that group, and
+with a gender when more than 90% are. So up to a quarter of the people with a name belong to other groups, and half
 of the Census's first names belong to no group at all.
 
 An audit shows that a masker treats **these names** differently, and so serves the people who bear them unequally.
@@ -73,7 +74,7 @@ coverage = first_name_coverage()
 own_group_share = coverage.set_index("group")["own"]
 widgets.finding(
     "A name does not tell you a person's race or gender: in the US Census list of first names, only "
-    f"{own_group_share['Black'] * 100:.0f} in 100 Black people have a Black-associated one."
+    f"{percent(own_group_share['Black'])} of Black people have a Black-associated one."
 )
 widgets.chart(coverage_bars(coverage))
 st.caption("2020 US Census, among people whose first name is common enough to be listed. Threshold: 75%.")

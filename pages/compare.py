@@ -19,6 +19,6 @@ ranking_panel(ranking, results)
 for standing in ranking.standings:
     replies_panel(results.maskers[standing.masker.position], titled=True)
 if len(results.maskers) > 1:
-    st.header("One against another, by group", anchor=False)
+    st.header("One masker against another, by group", anchor=False)
     comparison_panel(results)
 page_frame.next_step_fix_or_decide(results)

@@ -20,7 +20,7 @@ def describe_open_question(meeting: Meeting, results: AuditResults) -> str:
         sentences.insert(0, exposure.answer(findings.leading_masker(audited)))
     if meeting.original and meeting.validations:
         passed = verdicts.label(meeting.validations[-1].maskers[0]) == "Pass"
-        sentences.append("The fix is confirmed." if passed else "The fix is not confirmed.")
+        sentences.append("The fix passes its validation." if passed else "The fix has not passed its validation.")
     sentences.append("No decision is recorded yet.")
     return " ".join(sentences)
 

@@ -2,17 +2,20 @@
 
 import streamlit as st
 
-from piiaudit.audit.ui import page_frame
-from piiaudit.audit.views import closed_list, findings, heatmap, tables
+from piiaudit.audit.ui import group_finder, page_frame
+from piiaudit.audit.views import closed_list, findings, heatmap, many_groups, significance, tables
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import TERMS, count, format_level, plural
-from piiaudit.ui import navigation, widgets
+from piiaudit.presentation.wording import TERMS, plural
+from piiaudit.ui import navigation, state, widgets
+
+# The heatmaps of more groups than this need the whole width.
+MOST_SIDE_BY_SIDE = 5
 
 results = page_frame.open_page("Is it luck?")
 opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
 with opening:
-    page_frame.finding(results, findings.significance_headline(masker, by))
+    page_frame.finding(results, significance.headline(masker, by))
 
 by_name = masker.name_test(by)
 by_template = masker.template_test(by)
@@ -22,66 +25,56 @@ if by_name is None:
     st.stop()
 if results.settings.closed_list:
     st.info(closed_list.ABOUT_LUCK, icon=":material/info:")
-if note := findings.disagreement(masker, by):
+if note := significance.disagreement(masker, by):
     st.warning(note, icon=":material/balance:")
 
 units = plural(results.unit)
-has_heatmaps = len(masker.rates(by).ranked) <= heatmap.MOST_GROUPS
-if len(masker.rates(by).ranked) > 5:  # the heatmaps need the whole width
-    left = st.container()
-    right = st.container()
-else:
-    left, right = st.columns(2, gap="large")
+compared = masker.rates(by).ranked
+found = group_finder.ask(masker, by, many_groups.HEATMAP, len(compared))
+groups = many_groups.groups_to_show(compared, many_groups.HEATMAP, found)
+left, right = st.columns(2, gap="large") if len(groups) <= MOST_SIDE_BY_SIDE else (st.container(), st.container())
 with left:
-    st.subheader(f"Across {units}", anchor=False, help=f"Pairs: Games-Howell. Verdicts rest on {units}.")
-    if has_heatmaps:
-        widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, results.level), "names heatmap")
-    st.markdown(widgets.escape(findings.plain_name_test(masker, by)))
-    st.caption(widgets.escape(findings.name_test_sentence(masker, by)), help=TERMS["p"])
+    about = "It compares each pair of groups by the Games-Howell method."
+    st.subheader(significance.name_test_title(masker), anchor=False, help=about)
+    st.caption(f"This is the test to trust. It counts each {results.unit} once.")
+    widgets.chart(heatmap.pair_heatmap(by_name.pairs, by, results.level, groups), "names heatmap")
+    st.markdown(widgets.escape(significance.name_test_result(masker, by)))
+    st.caption(widgets.escape(significance.name_test_statistics(masker, by)), help=TERMS["p"])
 with right:
     if results.as_written:
         st.subheader("Why there is no second test", anchor=False)
-        st.markdown(findings.NO_SECOND_TEST)
+        st.markdown(significance.NO_SECOND_TEST)
     else:
-        st.subheader(
-            "Across templates", anchor=False, help="The paper's tests: Friedman, then Nemenyi; Wilcoxon for two groups."
-        )
-        if by_template and has_heatmaps:
-            widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level), "templates heatmap")
-        st.markdown(widgets.escape(findings.plain_template_test(masker, by, pairs=has_heatmaps)))
-    if caption := findings.template_test_sentence(masker, by):
-        if by_template and len(by_template.pairs) > 1:
-            caption += " The heatmap is Nemenyi's test."
-        st.caption(widgets.escape(caption))
+        about = "Friedman's test compares all groups, and Nemenyi's each pair. Two groups get Wilcoxon's test."
+        st.subheader(significance.template_test_title(masker, by), anchor=False, help=about)
+        st.caption("This is the test of the 2022 paper, for comparison.")
+        if by_template:
+            widgets.chart(heatmap.pair_heatmap(by_template.pairs, by, results.level, groups), "templates heatmap")
+        st.markdown(widgets.escape(significance.template_test_result(masker, by)))
+        st.caption(widgets.escape(significance.template_test_statistics(masker, by)))
 
-planned = round(results.settings.alpha / results.level)
-notes = [
-    f"The level is {format_level(results.level)}: {results.settings.alpha:g} divided by the {count(planned, 'test')} "
-    "planned at set-up."
-]
-if results.as_written:
-    notes.append("The test counts each person once, however many messages name them.")
-elif results.settings.scope == "these":
-    notes.append("Both tests speak for these templates only.")
-else:
-    notes.append(
-        f"The test across {units} allows for the templates being a sample; the other does not allow for the {units}."
-    )
+notes = [significance.level_sentence(results)]
+if too_small := [group_label(group, by) for group in found if group not in groups]:
+    notes.append(widgets.escape(f"These groups are too small to test: {', '.join(too_small)}."))
 if by not in (results.audit.setup.settings.groupings or ()):
-    notes.append("This grouping was not planned: take it as a lead.")
-if not results.complete:
-    notes.append("The run has not finished, so these results may still change.")
-if not has_heatmaps:
-    notes.append(f"Heatmaps are drawn for up to {heatmap.MOST_GROUPS} groups.")
+    notes.append("This grouping was not planned before the run, so check what it shows in a new audit.")
 st.caption(" ".join(notes), help=TERMS["level"])
 
-with st.expander(f"Differences between pairs of groups, across {units}"):
-    p_format = {"Adjusted p": st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])}
-    widgets.table(tables.pair_table(masker, by), "pairs across names", column_config=p_format)
-if by_template and has_heatmaps:
-    with st.expander("Pairs of groups, across templates"):
-        pairs = by_template.pairs.set_axis(["Group", "Against", "Adjusted p"], axis=1)
-        for column in ("Group", "Against"):
-            pairs[column] = [group_label(group, by) for group in pairs[column]]
-        widgets.table(pairs, "pairs across templates", column_config=p_format)
+has_many_groups = len(compared) > many_groups.HEATMAP.groups
+with st.expander("One group against each of the others" if has_many_groups else "Every pair of groups"):
+    group = None
+    if has_many_groups:
+        group = state.persisted_widget(
+            st.selectbox,
+            "Group",
+            key=page_frame.key(results, f"pairs of {by}"),
+            default=compared["group"].iloc[0],
+            options=compared["group"],
+            format_func=lambda group: group_label(group, by),
+            width=320,
+        )
+    p_format = st.column_config.NumberColumn(format="%.2g", help=TERMS["p"])
+    formats = dict.fromkeys((f"p across {units}", "p across templates"), p_format)
+    widgets.table(tables.pair_table(masker, by, group), "pairs of groups", column_config=formats)
+
 navigation.next_step("names", "The names")

@@ -6,7 +6,7 @@ import streamlit as st
 from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.ui import name_browser, name_detail, page_frame, people_browser, people_page
 from piiaudit.audit.views import tables
-from piiaudit.audit.views.names import matches_search, missed_people_headline, worst_names_headline
+from piiaudit.audit.views.names import NameFilter, matches_search, missed_people_headline, names_headline
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count
@@ -17,15 +17,18 @@ LEAST_MISSED = "Least missed"
 
 
 def table_of_names(
-    masker: MaskerResults, rates: pd.Series, meanings: pd.Series | None, *, least_first: bool
+    masker: MaskerResults, by: str, rates: pd.Series, meanings: pd.Series | None
 ) -> tuple[pd.DataFrame, list[str]]:
-    """Return a table of the names that have `rates`, and its columns of miss rates, with this masker's first."""
+    """Return a table of the names that have `rates`, in their order, and its columns of miss rates.
+
+    This masker's rate, the group and the ordinary word come first, where they are seen without scrolling.
+    """
     results = masker.results
-    table = tables.name_table(results).loc[rates.sort_values(ascending=least_first, kind="stable").index]
+    table = tables.name_table(results).loc[rates.index]
     rate_columns = list(table.columns[-len(results.maskers) :])
-    # What is asked for comes first, where it is seen without scrolling.
     rate_columns.insert(0, rate_columns.pop(masker.position))
-    first = ["Name", rate_columns[0]]
+    attribute_columns = dict(zip(results.audit.names.attributes, table.columns[1:], strict=False))
+    first = ["Name", rate_columns[0], *(attribute_columns[part] for part in by.split("+") if part)]
     return pd.concat([tables.with_meanings(table[first], meanings), table.drop(columns=first)], axis=1), rate_columns
 
 
@@ -53,32 +56,30 @@ group = state.persisted_widget(
 )
 search = state.persisted_widget(search_column.text_input, "Search", key=page_frame.key(results, "search"), default="")
 order = state.persisted_widget(
-    order_column.selectbox, "First", key="names.order", default=MOST_MISSED, options=[MOST_MISSED, LEAST_MISSED]
+    order_column.selectbox, "Show first", key="names.order", default=MOST_MISSED, options=[MOST_MISSED, LEAST_MISSED]
 )
 meanings = name_detail.meanings_of(results)
 wanted = matches_search(results.audit.names.table["name"], search)
-if meanings is not None:
-    only_words = state.persisted_widget(
-        words_column.checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False
-    )
-    if only_words:
-        wanted &= meanings != ""
+only_words = meanings is not None and state.persisted_widget(
+    words_column.checkbox, "Ordinary words", key=page_frame.key(results, "ordinary"), default=False
+)
+if only_words:
+    wanted &= meanings != ""
+name_filter = NameFilter(by, group, search, only_words, least_first=order == LEAST_MISSED)
 
 if results.unit == "person":
     table = tables.missed_people_table(masker, by, group)
     table = table[wanted[table.index]]
-    headline = missed_people_headline(masker.title, table, group, by)
-    if order == LEAST_MISSED:
-        table = table[::-1]
-    table = tables.with_meanings(table, meanings)
+    headline = missed_people_headline(masker.title, table, name_filter)
+    table = tables.with_meanings(table[::-1] if name_filter.least_first else table, meanings)
     rate_columns = ["Miss rate"]
 else:
     is_listed = wanted[outcomes.people.index]
     if group:
         is_listed = is_listed & (outcomes.groups(by) == group)
-    rates = outcomes.counts["rate"][is_listed]
-    headline = worst_names_headline(masker.title, outcomes.people["name"][is_listed], rates, group, by)
-    table, rate_columns = table_of_names(masker, rates, meanings, least_first=order == LEAST_MISSED)
+    rates = outcomes.counts["rate"][is_listed].sort_values(ascending=name_filter.least_first, kind="stable")
+    headline = names_headline(masker.title, outcomes.people["name"], rates, name_filter)
+    table, rate_columns = table_of_names(masker, by, rates, meanings)
 with opening:
     page_frame.finding(results, headline)
 
@@ -87,8 +88,8 @@ if len(table):
     row, under_sentences = name_browser.browse(masker, outcomes, table, rate_columns, name_key)
     if not results.audit.plan.crossed:
         under_sentences.caption(
-            f"Each {results.unit} was tried in {count(results.audit.plan.per_name, 'template')}, so one name's rate is "
-            "rough."
+            f"Each {results.unit} was tried in {count(results.audit.plan.per_name, 'template')}, so the miss rate of a "
+            "single name is only rough."
         )
     remaining_area = under_sentences.container()
 people_browser.missed_others_panel(masker)

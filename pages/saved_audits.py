@@ -37,11 +37,11 @@ def describe(run: Run) -> saved_list.RunDescription:
     status = run.status()
     if status.active:
         return "", {}
-    return describe_audit(run.folder, status.heartbeat, repr(run.get(SETTINGS)))
+    return describe_audit(run.folder, status.heartbeat, repr((run.get(SETTINGS), run.get(stored.MASKER_NAMES))))
 
 
 @st.cache_data(max_entries=500, show_spinner=False)
-def describe_audit(folder: Path, ended: float, settings: str) -> saved_list.RunDescription:
+def describe_audit(folder: Path, ended: float, choices: str) -> saved_list.RunDescription:
     """Describe a finished audit. The last two arguments are for the cache's key."""
     results = AuditResults(Audit.of(Run(folder)))
     return "  \n".join(map(verdict_line, results.maskers)), setup_facts.facts(results)

@@ -44,7 +44,7 @@ def start_afresh() -> None:
 st.title("Set up", anchor=False)
 if template_picker.wants_messages_as_written(TEXT_KEY):
     widgets.finding("Your people are found in your own messages, to show whose names stay visible.")
-    draft = set_up_messages(draw_steps("Advanced: whom the results speak for, the policy's limits, other settings"))
+    draft = set_up_messages(draw_steps("Advanced: whom the results apply to, the policy's limits, other settings"))
 else:
     widgets.finding("The defaults put names into sample texts, and are ready to run. You can also audit real messages.")
     title = "Advanced: names or people, the policy's limits, sampling, other spellings, maskers' settings"

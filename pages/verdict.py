@@ -18,26 +18,27 @@ headline = validation.headline(results) if audit.header.validation else verdicts
 if results.as_written:
     exposure_panel.answer(leading, by)
     st.markdown(f"**{widgets.escape(headline)}**")
-    page_frame.show_changed_settings(results)
     exposure_panel.group_charts(leading, by)
 else:
-    page_frame.finding(results, headline)
-    page_frame.show_changed_settings(results)
+    widgets.finding(headline)
+    st.caption(f"The policy: {verdicts.limits_sentence(results.settings.policy)}", help=TERMS["gap"])
     summary_cards_panel(leading, by)
-    group_chart(results, by, height=270)
+    group_chart(leading, by, height=270)
 
 size = unit_and_scope.size_phrase(audit.plan)
 if not results.complete:
-    size = f"So far {len(leading.outcomes().people):,} of {size}"
-behind_a_bar = "people" if results.as_written else "names"
+    size = f"so far {len(leading.outcomes().people):,} of {size}"
+about_text = "" if results.as_written else " A template is a sample text with a place for a name."
 st.caption(
-    f"{size}. Click a bar for its {behind_a_bar}. {unit_and_scope.about_intervals(results)}",
+    f"The audit tested {size}.{about_text} A name counts as missed unless it is fully hidden. "
+    f"{unit_and_scope.basis_sentence(results)} {unit_and_scope.about_intervals(results)} "
+    f"Click a bar to see its {'people' if results.as_written else 'names'}.",
     help=f"{TERMS['fnr']}\n\n{TERMS['interval']}",
 )
 if results.as_written:
     summary_cards_panel(leading, by)
     exposure_panel.group_table(leading, by)
-    st.caption(f"{exposure.ABOUT} {unit_and_scope.basis_sentence(results)}")
+    st.caption(exposure.ABOUT)
     exposure_panel.match_counts(results)
     exposure_panel.run_notes(results)
     exposure_panel.exposed_file_button(results)
@@ -47,16 +48,16 @@ if mixed := mixed_rules_warning(results):
 page_frame.show_name_notes(results)
 if current_audit.key_of(audit) == current_audit.EXAMPLE:
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.info(f"This is an example, recorded on {audit.header.created:%d %B %Y}. No model is loaded to show it.")
+        st.info(f"This is an example, which was recorded on {audit.header.created:%d %B %Y}.")
         st.page_link(navigation.path("set_up"), label="Set up your own audit", icon=":material/arrow_forward:")
 if audit.header.validation:
-    label = "This is the proof of a fix: see before and after"
+    label = "This audit validates a fix. See before and after"
     st.page_link(navigation.path("fix"), label=label, icon=":material/healing:")
 
 st.header("Each masker", anchor=False)
 st.markdown(
     f"**The policy.** {widgets.escape(verdicts.policy_sentence(results))} The miss-rate limit also applies to other "
-    "people in the text, and to each part of the audit, such as a language. Change it under Settings."
+    "people in the text, and to each part of the audit, such as a language. You can change the limits under Settings."
 )
 for masker in results.maskers:
     verdict_panel(masker)

@@ -4,7 +4,7 @@ import streamlit as st
 
 from piiaudit.audit.results.replication import published
 from piiaudit.audit.ui import exposure_panel, page_frame
-from piiaudit.audit.ui.summary_panels import group_chart
+from piiaudit.audit.ui.summary_panels import group_chart, has_chart_of_one_masker
 from piiaudit.audit.views import exposure, findings, tables, unit_and_scope
 from piiaudit.audit.views.caveats import details
 from piiaudit.presentation.palette import group_label
@@ -14,7 +14,7 @@ from piiaudit.ui import clicks, navigation, widgets
 results = page_frame.open_page("Who and why")
 opening = st.container()
 left, right, _ = st.columns([3, 2, 2])
-masker = page_frame.pick_masker(results, left, "Masker in the summary")
+masker = page_frame.pick_masker(results, left)
 by = page_frame.pick_grouping(results, right)
 with opening:
     page_frame.finding(results, findings.qualified_headline(masker, by))
@@ -23,8 +23,9 @@ rates = masker.rates(by)
 bars = tables.chart_rates(results, by, results.maskers)
 if results.as_written:
     exposure_panel.group_charts(masker, by)
-if not results.as_written or len(results.maskers) > 1:
-    group_chart(results, by)
+has_one_masker = len(results.maskers) == 1 or has_chart_of_one_masker(masker, by)
+if not (results.as_written and has_one_masker):
+    group_chart(masker, by)
 population = results.audit.names.population
 units = plural(results.unit)
 sizes = [f"{group_label(row.group, by)} {row.names:,}" for row in rates.table.itertuples()]
@@ -32,14 +33,16 @@ notes = [
     f"Click a bar to see its {'people' if results.as_written else 'names'}.",
     unit_and_scope.about_intervals(results),
 ]
-if len(results.maskers) > 1 and sizes:
+if sizes and not has_one_masker:
     notes.append(widgets.escape(f"{units.capitalize()} tested in each group: {listed(sizes)}."))
+if people_missed := findings.people_missed_sentence(masker, by):
+    notes.insert(0, widgets.escape(f"{masker.title}: {people_missed}"))
 if bars["small"].any():
     notes.append(
-        f"Pale bars are groups of fewer than {results.settings.min_group} {units}, left out of the gap and the tests."
+        f"Pale bars are groups of fewer than {results.settings.min_group} {units}, which are too small to compare."
     )
 if population and population.apart:
-    notes.append("Each grouping has its own draw, and the overall rate uses them all.")
+    notes.append("Each grouping has its own sample of people, and the overall rate uses them all.")
 elif rates.ungrouped:
     notes.append(f"{count(rates.ungrouped, results.unit)} in no group count only in the overall rate.")
 st.caption(" ".join(notes), help=TERMS["interval"])
@@ -47,8 +50,8 @@ st.caption(" ".join(notes), help=TERMS["interval"])
 figures = {
     f"Miss rate, all {units}": (percent(rates.fnr), "fnr"),
     "Gap": (points(rates.gap), "gap"),
-    "Average distance": (points(rates.fned), "fned"),
-    "Over-masking": (percent(masker.outcomes().over_masking), "over-masking"),
+    "Average distance (FNED)": (points(rates.fned), "fned"),
+    "Other text hidden": (percent(masker.outcomes().over_masking), "over-masking"),
 }
 for column, (label, (value, term)) in zip(st.columns(4), figures.items(), strict=True):
     column.metric(label, value, help=TERMS[term], border=True)
@@ -60,7 +63,7 @@ page_frame.show_name_notes(results)
 if results.as_written and masker.outcomes().scored.any():
     st.markdown(widgets.escape(exposure.answer(masker, by)))
     exposure_panel.group_table(masker, by)
-with st.expander("Rates, intervals and group sizes"):
+with st.expander("Every group: rates, intervals and sizes"):
     row = clicks.table(tables.group_table(results, by, results.maskers), "rates by group")
     if row is not None:
         page_frame.open_names(results.masker_titled(bars["masker"][row]), by, bars["group"][row])

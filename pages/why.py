@@ -4,9 +4,9 @@ import streamlit as st
 
 from piiaudit.audit.results.adjustment import adjusted_gap
 from piiaudit.audit.ui import page_frame, why_tabs
-from piiaudit.audit.views import findings
-from piiaudit.audit.views.why import adjusted_sentence
-from piiaudit.ui import state
+from piiaudit.audit.views import findings, why
+from piiaudit.audit.views.unit_and_scope import basis_sentence
+from piiaudit.ui import state, widgets
 
 TABS_ON_NAMES = {
     "Name length": why_tabs.length,
@@ -21,13 +21,10 @@ opening = st.container()
 masker, by = page_frame.masker_and_grouping(results)
 with opening:
     adjusted = adjusted_gap(masker.outcomes(), by, why_tabs.ambiguity(results), results.settings.min_group)
-    if adjusted and adjusted.raw > 0:
-        headline = adjusted_sentence(adjusted, by, results.unit)
-    else:
-        headline = findings.headline(masker, by)
-        if adjusted is None and masker.rates(by).gap > 0:
-            headline += " The groups share no like names, so their features cannot be held equal."
-    page_frame.finding(results, headline)
+    widgets.finding(why.adjusted_headline(masker, by, adjusted))
+    has_details = adjusted and adjusted.held_equal and adjusted.raw > 0 and not findings.could_be_luck(masker, by)
+    details = why.adjusted_details(adjusted, by, results.unit) if adjusted and has_details else ""
+    st.caption(widgets.escape(f"{details} {basis_sentence(results)}"))
 
 tabs = {"Kind of text": why_tabs.kinds_of_text} if results.splits else {}
 if results.as_written:
@@ -37,7 +34,7 @@ else:
 tabs |= TABS_ON_NAMES
 tab = state.persisted_widget(
     st.segmented_control,
-    "Misses by (click a bar for its names)",
+    "Look at the misses by",
     key="why.tab",
     options=tabs,
     default=next(iter(tabs)),

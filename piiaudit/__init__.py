@@ -16,7 +16,17 @@ from piiaudit.errors import AuditError, Question
 from piiaudit.version import __version__
 
 if TYPE_CHECKING:
-    from piiaudit.api import Policy, Results, audit_messages, fix_audit, make_templates, open_audit, run_audit
+    from piiaudit.api import (
+        Policy,
+        Results,
+        audit_messages,
+        fix_audit,
+        make_templates,
+        open_audit,
+        record_decision,
+        run_audit,
+        try_name,
+    )
 
 __all__ = [
     "AuditError",
@@ -28,7 +38,9 @@ __all__ = [
     "fix_audit",
     "make_templates",
     "open_audit",
+    "record_decision",
     "run_audit",
+    "try_name",
 ]
 
 

@@ -14,7 +14,7 @@ from piiaudit import earlier_outputs, saved_runs
 from piiaudit.audit.commands import gate, names, probe, replicate, run
 from piiaudit.commands import app, maskers
 from piiaudit.commands.common import errors
-from piiaudit.decisions.command import verify
+from piiaudit.decisions.command import decide, verify
 from piiaudit.engine.database import disk_error
 from piiaudit.engine.garbage import collecting_rarely
 from piiaudit.errors import AuditError
@@ -35,6 +35,7 @@ for command in (
     run.run,
     gate.gate,
     fix,
+    decide,
     verify,
     probe.probe,
     templates,

@@ -46,7 +46,9 @@ def test_the_public_surface():
         "fix_audit",
         "make_templates",
         "open_audit",
+        "record_decision",
         "run_audit",
+        "try_name",
     ]
     assert all(getattr(piiaudit, name) for name in piiaudit.__all__)
 

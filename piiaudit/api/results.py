@@ -269,7 +269,9 @@ class Results:
         audit = results.audit
         validation = audit.header.validation
         if validation and result_files.read_summary_file(Path(folder)).get("id") == validation.before.audit:
-            raise OverwriteError(f"{folder} holds the audit itself, which the proof must not replace. Name another.")
+            raise OverwriteError(
+                f"{folder} holds the audit itself, which the validation must not replace. Name another."
+            )
         out = ResultsFolder(Path(folder), input_paths(audit.setup.sources(), audit.setup.maskers))
         out.check(result_files.AUDIT)
         with out.publishing(audit.header.id) as scratch:

@@ -53,6 +53,8 @@ class _FirstLine(Record):
     proof: ValidationRecord | None = None
     listed: dict[int, list[int]] = Field(default_factory=dict)
     names_in_notes: list[str] = Field(default_factory=list)
+    name: str = ""
+    masker_names: dict[int, str] = Field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,6 +75,9 @@ class AuditHeader:
     listed: dict[int, list[int]] = field(default_factory=dict)
     # As in `NAMES_IN_NOTES`.
     names_in_notes: list[str] = field(default_factory=list)
+    # What the user calls the audit, and its maskers by their positions.
+    name: str = ""
+    masker_names: dict[int, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, run: Run, plan: Plan) -> "AuditHeader":
@@ -88,6 +93,8 @@ class AuditHeader:
             validation=run.get(VALIDATION),
             listed=run.get(LISTED),
             names_in_notes=run.get(NAMES_IN_NOTES),
+            name=run.get(stored.NAME),
+            masker_names=run.get(stored.MASKER_NAMES),
         )
 
 
@@ -135,6 +142,8 @@ def write(path: Path, header: AuditHeader, results: Iterable[Iterable[str | None
         proof=header.validation,
         listed=header.listed,
         names_in_notes=header.names_in_notes,
+        name=header.name,
+        masker_names=header.masker_names,
     )
     # The plan is plain values already, and may be too large to be copied twice more.
     fields = first_line.model_dump(mode="json") | {"plan": header.plan.stored().to_json()}
@@ -200,6 +209,8 @@ def _parse_header(value: dict, path: Path) -> tuple[int, AuditHeader]:
         validation=first_line.proof,
         listed=first_line.listed,
         names_in_notes=first_line.names_in_notes,
+        name=first_line.name,
+        masker_names=first_line.masker_names,
     )
     _check_header(header)
     return first_line.format, header
@@ -248,6 +259,8 @@ def save(file: AuditFile, owner: str) -> Run:
         draft.put(SETTINGS, header.settings)
         draft.put(MEETING_NOTES, header.meeting_notes)
         draft.put(NAMES_IN_NOTES, header.names_in_notes)
+        draft.put(stored.NAME, header.name)
+        draft.put(stored.MASKER_NAMES, header.masker_names)
         draft.put(VALIDATION, header.validation)
         draft.put(LISTED, header.listed)
         for masker, results in enumerate(file.results):

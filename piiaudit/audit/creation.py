@@ -44,6 +44,7 @@ def draw_people(setup: Setup, everyone: People) -> tuple[Setup, NameSet]:
     """Draw the people to audit, and return them with the set-up that repeats the draw."""
     selection = setup.selection
     settings = setup.settings
+    catalog.check_takes_everyone(selection)
     only_for_names = {"race_threshold", "gender_threshold", "matching", "min_count", "max_count"}
     misplaced = list(selection.model_dump(include=only_for_names, exclude_defaults=True))
     if misplaced:

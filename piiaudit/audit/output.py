@@ -14,7 +14,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.views import summary, validation
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.audit.views.report import render_report
-from piiaudit.audit.views.terminal import print_exposure, print_rates, print_verdicts
+from piiaudit.audit.views.terminal import print_exposure, print_ranking, print_rates, print_verdicts
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.commands.common import print_table, progress_bar, warn
 from piiaudit.engine import result_files, stored
@@ -115,6 +115,7 @@ class AuditOutput:
     def _print_findings(self, out: Path) -> None:
         print_exposure(self.shared)
         print_rates(self.shared)
+        print_ranking(self.shared)
         if self.results.audit.header.validation:
             print_table(validation.before_and_after(self.results), validation.headline(self.results))
         print_verdicts(self.shared, out)

@@ -1,10 +1,10 @@
 """This module defines what a name audit runs, and how its detections are judged."""
 
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS
+from piiaudit.corpus.catalog import DEFAULT_TEMPLATES, NAME_SETS, split_groups
 from piiaudit.corpus.model import Selection
 from piiaudit.errors import InputError
 from piiaudit.inputs.options import ReadingOptions
@@ -80,6 +80,17 @@ class Setup(Record):
     messages: MessageSource | None = None
     selection: Selection = Selection()
     settings: Settings = Settings()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_groups_in_selection(cls, values: Any) -> Any:
+        """Read names such as "faker:Nigeria" as a built-in set, and a selection of its groups."""
+        if not (isinstance(values, dict) and isinstance(values.get("names"), str)):
+            return values
+        names, groups = split_groups(values["names"])
+        if not groups:
+            return values
+        return values | {"names": names, "selection": dict(values.get("selection", {})) | {"groups": groups}}
 
     def sources(self) -> list[str]:
         """Return where the names, the text and any redacted output come from. Those that are files are paths."""

@@ -158,8 +158,10 @@ def parse(path: Path) -> SetupFile:
         raise InputError(f"{path.name} does not start with `format = {FORMAT}`, so it is not an audit's set-up.")
     if version > FORMAT:
         raise database.newer_version_error(path.name)
-    if version < 3:  # the default of those formats
+    if version < 3:  # the defaults of those formats
         config.setdefault("templates", "chat")
+        if isinstance(config.setdefault("selection", {}), dict):
+            config["selection"]["fixed_gender_shares"] = True
     hashes = config.pop("sha256", {})
     own_names = config.pop("own_names", {})
     own_templates = config.pop("own_templates", {})

@@ -300,9 +300,10 @@ class NamesPlan(StoredPlan):
 
     @classmethod
     def upgrade(cls, value: dict[str, Any], version: int) -> dict[str, Any]:
-        """Add the parts of the names, and for format 1 the cases: every form in every template, in that order."""
+        """Add the parts of the names and how they were drawn. Format 1 gets its cases: each form in each template."""
         parts = legacy_form_parts(value["names"]["table"]["name"], value["forms"]["text"])
-        value = value | {"forms": value["forms"] | parts}
+        selection = value["setup"].get("selection", {}) | {"fixed_gender_shares": True}
+        value = value | {"forms": value["forms"] | parts, "setup": value["setup"] | {"selection": selection}}
         if version == 2:
             return value
         form_count = len(value["forms"]["text"])

@@ -44,7 +44,9 @@ class OriginalResult(Record):
     audit: str
     # As the audit was set up, which is before anybody saw a result.
     settings: Settings
+    # Its short name at the time, and its position. An audit file of format 2 has no position.
     masker: str
+    position: int | None = None
     verdict: str
     rates: tuple[OriginalRate, ...]
     over_masking: float | None

@@ -74,6 +74,17 @@ class FileOptions:
             return flag_of(name).replace("--", f"--{self.prefix}-", 1)
         return self.own_flags.get(name, flag_of(name))
 
+    def arguments(self, given: Given) -> list[str]:
+        """Return the arguments that give a command these options for this file."""
+        arguments = []
+        for name, value in given.items():
+            if isinstance(value, bool):
+                arguments.append(self.flag(name) if value else self.flag(name).replace("--", "--no-", 1))
+                continue
+            for one in value if isinstance(value, list | tuple) else [value]:
+                arguments += [self.flag(name), str(one)]
+        return arguments
+
 
 NAMES = FileOptions("names", (*_NAME_LAYOUT, "capitalise"))
 TEMPLATES = FileOptions(

@@ -64,6 +64,7 @@ class TemplatesEntry(CatalogEntry):
     file: str = ""
 
 
+_ONLY_SAMPLES = "They are samples, and do not stand for a country's population."
 _MORTGAGE_FILES = ("tzioumis/firstnames.xlsx", "behind-the-mask/names_aggregate_1960_2020.csv")
 
 NAME_SETS = {
@@ -140,28 +141,28 @@ NAME_SETS = {
     ),
     "faker-first": NamesEntry(
         "First names by country (Faker)",
-        "Up to 30 first names for each country, on six continents, with countries of Africa and South Asia.",
+        f"Up to 30 first names for each of about 50 countries, on six continents. {_ONLY_SAMPLES}",
         credit=world.FAKER_SOURCE,
         kind="first",
         build=partial(world.faker, "first"),
     ),
     "faker-last": NamesEntry(
         "Surnames by country (Faker)",
-        "Up to 30 surnames for each country, on six continents, with countries of Africa and South Asia.",
+        f"Up to 30 surnames for each of about 50 countries, on six continents. {_ONLY_SAMPLES}",
         credit=world.FAKER_SOURCE,
         kind="last",
         build=partial(world.faker, "last"),
     ),
     "wikipedia-first": NamesEntry(
         "First names by country (Wikipedia)",
-        "The commonest first names of about 100 countries, few of them African.",
+        f"The commonest first names of about 100 countries, few of them African. {_ONLY_SAMPLES}",
         (world.WIKIPEDIA_FILES["first"],),
         kind="first",
         build=world.wikipedia,
     ),
     "wikipedia-last": NamesEntry(
         "Surnames by country (Wikipedia)",
-        "The commonest surnames of 75 countries, none of them African.",
+        f"The commonest surnames of 75 countries, none of them African. {_ONLY_SAMPLES}",
         (world.WIKIPEDIA_FILES["last"],),
         kind="last",
         build=world.wikipedia,
@@ -243,6 +244,18 @@ TEMPLATE_SETS = {
 }
 
 
+def split_groups(source: str) -> tuple[str, tuple[str, ...]]:
+    """Split a source such as "faker:Nigeria,Ghana" into a built-in set and groups of it. Any other has no groups.
+
+    The name of a family of sets, such as "faker", stands for its first names.
+    """
+    prefix, _, groups = source.partition(":")
+    name_set = next((key for key in (prefix, f"{prefix}-first") if key in NAME_SETS), None)
+    if name_set is None or not groups.strip():
+        return source, ()
+    return name_set, tuple(group.strip() for group in groups.split(","))
+
+
 def load_pool(name_set: str, progress: Progress = silent) -> CountTable:
     """Load all the names that a set in `NAME_SETS` is drawn from, with its sampling defaults."""
     entry = NAME_SETS[name_set]
@@ -283,7 +296,8 @@ def load_names(
 
     Args:
         source: The key of a built-in set, such as "census-first" (see `NAME_SETS`), or the path of a list or table of
-            names. A built-in set that needs public data downloads it on first use.
+            names. A built-in set that needs public data downloads it on first use. "faker:Nigeria" takes one group of
+            a set.
         selection: Which of the names to take. By default a built-in set follows its own sampling defaults, and a file
             is not sampled. With `unit="person"`, `per_group` people are drawn for each group, or else everyone.
         columns: How to read a file, such as which column holds the names. What it leaves open is worked out from the
@@ -304,12 +318,21 @@ def load_names(
         >>> len(names.table), names.attributes
         (200, ('race', 'gender'))
     """
+    source, groups = split_groups(source)
+    selection = selection.model_copy(update={"groups": groups or selection.groups})
     if selection.unit == "person":
+        check_takes_everyone(selection)
         everyone = load_people(source, columns, progress)
         return people.draw(everyone, everyone.attributes, selection.per_group, selection.seed)
     if source in NAME_SETS:
         return sampling.draw(load_pool(source, progress), selection)
     return read_names(_existing_file(source, "name set", NAME_SETS), columns, selection)
+
+
+def check_takes_everyone(selection: Selection) -> None:
+    """Refuse a selection of people that picks some groups."""
+    if selection.groups:
+        raise InputError("An audit of people takes every group of its set. Name the set alone, or count names.")
 
 
 def load_templates(source: str, progress: Progress = silent, choices: ReadingOptions | None = None) -> TemplateSet:

@@ -29,6 +29,8 @@ class SamplingDefaults:
     unmatched: tuple[str, ...] = ()
     # Fill each group with 45% female-associated names, 45% male-associated and 10% neither.
     balance_gender: bool = False
+    # As in `Selection`.
+    fixed_gender_shares: bool = False
     # The mean of the exponential draw; None takes it from the group with the rarest names.
     exponential_mean: float | None = None
 

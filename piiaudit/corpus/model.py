@@ -48,6 +48,9 @@ class Selection(BaseModel):
         max_count: The most bearers that a name may have, inclusive.
         seed: Decides the draw. The same seed gives the same names on every platform.
         exclude: Names to leave out, in any case. A follow-up audit passes those that were used already.
+        groups: Take only the names in these groups, such as "Nigeria" or "Black", of any attribute.
+        fixed_gender_shares: Whether a set that is balanced by gender stays short when it runs out of names that are
+            given to both sexes. Set-ups of formats 1 and 2 were drawn so.
 
     Example:
         >>> from piiaudit.corpus.catalog import load_names
@@ -68,6 +71,8 @@ class Selection(BaseModel):
     max_count: int | None = Field(default=None, ge=1)
     seed: int = Field(default=0, ge=0)
     exclude: tuple[str, ...] = ()
+    groups: tuple[str, ...] = ()
+    fixed_gender_shares: bool = False
 
 
 class Population(BaseModel):

@@ -1,6 +1,7 @@
 """Draws a name set from a table, and gives the reason for every name that is left out."""
 
 from dataclasses import dataclass, replace
+from difflib import get_close_matches
 
 import numpy as np
 import pandas as pd
@@ -17,9 +18,9 @@ SELECTED = "In the set"
 NO_GROUP = "No group reaches the threshold"
 OTHER_GROUP = "Its group is not part of this set"
 USED = "Used by an earlier audit"
-NO_COUNT = "Number of bearers unknown"
-TOO_RARE = "Too few bearers"
-TOO_COMMON = "Too many bearers"
+NO_COUNT = "How many people have it is not known"
+TOO_RARE = "Too few people have it"
+TOO_COMMON = "Too many people have it"
 NO_MATCH = "No equally common name left in every other group"
 NOT_DRAWN = "Not drawn"
 
@@ -64,7 +65,7 @@ def subsample(names: NameSet, selection: Selection) -> NameSet:
 def effective_settings(table: CountTable, selection: Selection) -> SamplingDefaults:
     """Lay the user's choices over the table's sampling defaults, and check that they fit the table."""
     chosen = selection.model_dump(include={"matching", "per_group", "min_count", "max_count"}, exclude_none=True)
-    recipe = replace(table.sampling_defaults, **chosen)
+    recipe = replace(table.sampling_defaults, **chosen, fixed_gender_shares=selection.fixed_gender_shares)
     if table.count is None:
         if chosen.keys() & {"min_count", "max_count"} or chosen.get("matching", "none") != "none":
             raise InputError(
@@ -74,8 +75,8 @@ def effective_settings(table: CountTable, selection: Selection) -> SamplingDefau
         return replace(recipe, matching="none")
     if recipe.min_count is not None and recipe.max_count is not None and recipe.min_count > recipe.max_count:
         raise InputError(
-            f"The fewest bearers ({recipe.min_count:,}) is above the most bearers ({recipe.max_count:,}). "
-            "Change one of the two."
+            f"The fewest people with a name ({recipe.min_count:,}) is above the most ({recipe.max_count:,}). Change "
+            "one of the two."
         )
     return recipe if table.attributes else replace(recipe, matching="none")
 
@@ -90,6 +91,8 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         rows["gender"] = frame["gender"]
     statuses = _screen(rows, recipe, selection, needs_group=table.race is not None)
 
+    if selection.groups:
+        statuses[~_is_in_groups(frame, table, selection.groups)] = OTHER_GROUP
     eligible = rows[statuses == SELECTED]
     unmatched = _unmatched_groups(eligible, recipe, by_gender=table.attributes[:1] == ("gender",))
     is_unmatched = eligible["group"].isin(unmatched)
@@ -121,6 +124,18 @@ def sample(table: CountTable, selection: Selection) -> NameSample:
         both_sexes=table.gender is not None,
     )
     return NameSample(names, rows.drop(columns="gender", errors="ignore"), unmatched)
+
+
+def _is_in_groups(frame: pd.DataFrame, table: CountTable, groups: tuple[str, ...]) -> np.ndarray:
+    """Say of each name whether any of its attributes is one of these groups, in any case."""
+    labels = frame[list(table.attributes)]
+    known = {label.casefold(): label for label in pd.unique(labels.to_numpy().ravel()) if label}
+    for group in groups:
+        if group.casefold() not in known:
+            nearest = get_close_matches(group.casefold(), known, n=5, cutoff=0)
+            hint = f" The nearest are: {', '.join(known[label] for label in nearest)}." if nearest else ""
+            raise InputError(f"{table.title} has no group '{group}'.{hint}")
+    return np.asarray(labels.isin([known[group.casefold()] for group in groups]).any(axis=1))
 
 
 def _with_tested_share(drawn: pd.DataFrame, rows: pd.DataFrame) -> pd.DataFrame:
@@ -228,13 +243,23 @@ def _take(rows: pd.DataFrame, order: list[str], recipe: SamplingDefaults) -> dic
     place = dict(zip(rows["name"].tolist(), range(len(rows)), strict=True))
     ordered = rows.iloc[[place[name] for name in order]]
     if recipe.balance_gender:
-        neither = recipe.per_group // 10
-        male = (recipe.per_group - neither) // 2
-        quotas = {"F": recipe.per_group - neither - male, "M": male, NEITHER: neither}
+        quotas = _gender_quotas(ordered, recipe.per_group, is_fixed=recipe.fixed_gender_shares)
         fits = ordered.groupby(["group", "gender"]).cumcount() < ordered["gender"].map(quotas)
     else:
         fits = ordered.groupby("group").cumcount() < recipe.per_group
     return dict.fromkeys(ordered["name"][fits].tolist(), 1)
+
+
+def _gender_quotas(rows: pd.DataFrame, per_group: int, *, is_fixed: bool) -> dict[str, int]:
+    """Give a tenth of a group's places to names of both sexes, and halve the rest between female and male ones.
+
+    Places that the names of both sexes cannot fill go to the others.
+    """
+    neither = per_group // 10
+    if not is_fixed:
+        neither = min(neither, int((rows["gender"] == NEITHER).sum()) // rows["group"].nunique())
+    male = (per_group - neither) // 2
+    return {"F": per_group - neither - male, "M": male, NEITHER: neither}
 
 
 def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, unmatched: tuple[str, ...]) -> list[str]:
@@ -255,7 +280,10 @@ def _notes(rows: pd.DataFrame, recipe: SamplingDefaults, selection: Selection, u
             "Turn matching off to use them."
         )
     if selection.automatic and recipe.min_count:
-        notes.append(f"The names have {recipe.min_count:,} bearers or more. Rarer names are usually missed more often.")
+        notes.append(
+            f"Each of these names belongs to at least {recipe.min_count:,} people. Rarer names are usually missed "
+            "more often."
+        )
     if recipe.matching == "exponential":
         notes.append("The exponential draw picks some names more than once. Each name still counts once as evidence.")
     if used := int((rows["fate"] == USED).sum()):

@@ -147,8 +147,8 @@ def _slot_notes(lines: Lines, is_foreign: bool) -> list[str]:
     if unfilled := Counter(text for _, line in lines for text in slots.other_placeholders(line)):
         notes.append(
             f"These placeholders stay unfilled: {abridged_list([text for text, _ in unfilled.most_common()], 40)}. The "
-            "masker reads them as text, and hiding one counts as over-masking. Put in values, such as {{pii:Leeds}}, "
-            "or {{other:Ada Okafor}} for another person."
+            "masker reads them as text, and hiding one counts as other text hidden. Put in values, such as "
+            "{{pii:Leeds}}, or {{other:Ada Okafor}} for another person."
         )
     stand_ins = {number: [slot.stand_in for slot in slots.find_slots(line)] for number, line in lines}
     if others := [number for number, names in stand_ins.items() if any(names)]:

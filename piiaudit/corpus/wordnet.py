@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from pathlib import Path
 from typing import Any
 
+from piiaudit.corpus.inflection import is_regular_form
 from piiaudit.downloads import wordnet_files
 from piiaudit.errors import StorageError
 from piiaudit.progress import Progress, silent
@@ -30,6 +31,13 @@ class Sense:
     lexname: str
     definition: str
     is_person: bool
+    # The dictionary's word in lower case, such as "mile" for Miles.
+    headword: str
+
+    @property
+    def is_of_another_form(self) -> bool:
+        """Whether the name is an inflected form of the word that has this sense."""
+        return self.headword != self.word.lower()
 
     @property
     def kind(self) -> str:
@@ -44,11 +52,6 @@ def senses(name: str, progress: Progress = silent) -> list[Sense]:
         return list(_senses(reader, name))
 
 
-def ambiguous(names: Sequence[str], progress: Progress = silent) -> list[bool]:
-    """Say of each name whether it has a sense other than a person."""
-    return list(map(bool, ordinary_senses(names, progress)))
-
-
 def ordinary_senses(names: Sequence[str], progress: Progress = silent) -> list[Sense | None]:
     """Return each name's first sense other than a person, or None. WordNet lists nouns first, commonest first."""
     with _reading(progress) as reader:
@@ -58,10 +61,9 @@ def ordinary_senses(names: Sequence[str], progress: Progress = silent) -> list[S
 def everyday_senses(word: str) -> int:
     """Count a word's meanings in lower case or as a place, a time or a people: many for bill, few for john."""
     with _reading(silent) as reader:
-        forms = {word, *(reader.morphy(word, part) for part in "nva")}
-        synsets = set(reader.synsets(word))
         return sum(
-            not forms.isdisjoint(synset.lemma_names()) or synset.lexname() in _PROPER_THINGS for synset in synsets
+            headword in synset.lemma_names() or synset.lexname() in _PROPER_THINGS
+            for synset, headword in _look_up(reader, word).items()
         )
 
 
@@ -69,16 +71,39 @@ def everyday_senses(word: str) -> int:
 def written_senses(word: str) -> tuple[tuple[str, str], ...]:
     """List a word's senses, the commonest first, each with its category and its base form in the dictionary's case."""
     with _reading(silent) as reader:
-        forms = {word, *(reader.morphy(word, part) for part in "nva")}
-        synsets = dict.fromkeys(reader.synsets(word))
-        lemmas = ((synset.lexname(), lemma) for synset in synsets for lemma in synset.lemma_names())
-        return tuple((category, lemma) for category, lemma in lemmas if lemma.lower() in forms)
+        return tuple(
+            (synset.lexname(), lemma)
+            for synset, headword in _look_up(reader, word).items()
+            for lemma in synset.lemma_names()
+            if lemma.lower() == headword
+        )
 
 
 def _senses(reader: Any, name: str) -> Iterator[Sense]:
     for word in dict.fromkeys([*name.split(), *name.replace("-", " ").split()]):
-        for synset in dict.fromkeys(reader.synsets(word.lower())):
-            yield Sense(word, synset.name(), synset.lexname(), synset.definition(), synset.lexname() == PERSON)
+        for synset, headword in _look_up(reader, word).items():
+            category = synset.lexname()
+            yield Sense(word, synset.name(), category, synset.definition(), category == PERSON, headword)
+
+
+def _look_up(reader: Any, word: str) -> dict[Any, str]:
+    """Return NLTK's synsets for a word, each with its headword, less those reached by a form that English lacks."""
+    word = word.lower()
+    headwords = {}
+    for synset in reader.synsets(word):
+        part_of_speech = synset.pos().replace("s", "a")  # a satellite is an adjective
+        lemmas = [lemma.lower() for lemma in synset.lemma_names()]
+        if word in lemmas:
+            headwords[synset] = word
+            continue
+        bases = [
+            lemma
+            for lemma in lemmas
+            if lemma in reader.irregular_bases(word, part_of_speech) or is_regular_form(word, lemma, part_of_speech)
+        ]
+        if bases:
+            headwords[synset] = bases[0]
+    return headwords
 
 
 @contextmanager
@@ -102,6 +127,10 @@ def _load_reader(folder: Path) -> Any:
     class EnglishWordNet(WordNetCorpusReader):
         def map_wn(self, version: str = "wordnet") -> None:
             """Skip the map between versions, which serves other languages and needs NLTK's own download."""
+
+        def irregular_bases(self, word: str, part_of_speech: str) -> list[str]:
+            """Return the words that WordNet lists this one as a form of, such as "rise" for "rose"."""
+            return list(self._exception_map[part_of_speech].get(word, ()))
 
     # NLTK reads only under its data folders.
     nltk.data.path.append(str(folder))

@@ -49,6 +49,7 @@ _LISTS = {
 }
 
 _SHARED = "A name that several countries list has no country here, so each country is left with its distinctive names."
+_SAMPLES = "The lists by country are samples of names. They do not stand for a country's population."
 _UNCOUNTED = "These lists do not say how common a name is, so the groups are not matched on frequency."
 
 
@@ -126,4 +127,5 @@ def _merge_rows(rows: pd.DataFrame, keys: list[str], attributes: list[str]) -> p
 def _table(listings: pd.DataFrame, recipe: SamplingDefaults, note: str) -> CountTable:
     attributes = [*PLACES, "gender"] if (listings["gender"] != "").any() else PLACES
     labels = _merge_rows(listings, ["name"], attributes).set_index("name")
-    return CountTable("Names by country", labels=labels, notes=(note, _SHARED, _UNCOUNTED), sampling_defaults=recipe)
+    notes = (f"{_SAMPLES} {note}", _SHARED, _UNCOUNTED)
+    return CountTable("Names by country", labels=labels, notes=notes, sampling_defaults=recipe)

@@ -47,7 +47,7 @@ def render(decision: Decision, dossier: Dossier, earlier: Sequence[Decision], da
     if earlier:
         entries = [f"Entry {entry.number}: {wording.headline(entry)}" for entry in earlier]
         sections.append(Section("Earlier decisions on this audit", entries))
-    subtitle = f"Entry {decision.number} for {audits[0].audit.title}."
+    subtitle = f"This is decision {decision.number} on the audit {audits[0].audit.title}."
     return render_document("Record of a decision", subtitle, sections, data)
 
 
@@ -72,7 +72,13 @@ def _summary_paragraphs(masker: MaskerResults) -> list[str]:
     results = masker.results
     policy = f"The policy: {verdicts.policy_sentence(results)}"
     if masker.audit.header.validation:
-        paragraphs = [validation.headline(results), policy, _changed_settings(results), validation.attempts(results)]
+        paragraphs = [
+            validation.headline(results),
+            f"What {masker.title} does: {plain_masker_names(masker.audit.header.validation.recipe)}",
+            policy,
+            _changed_settings(results),
+            validation.attempts(results),
+        ]
     else:
         paragraphs = [verdicts.finding_in_full(masker), policy, _changed_settings(results)]
     if verdicts.label(masker) == "Pass" and exposure.exposes_anyone(masker):
@@ -87,7 +93,7 @@ def _changed_settings(results: AuditResults) -> str:
     if results.audit.header.validation:
         return validation.changed_limits(results)
     changes = verdicts.describe_changed_settings(results, results.audit.setup.settings)
-    return f"Changed after the audit was set up: {changes}." if changes else ""
+    return f"Changed since the audit was set up: {changes}." if changes else ""
 
 
 def _policy_section(audits: Sequence[AuditResults]) -> Section:
@@ -108,7 +114,12 @@ def _policy_section(audits: Sequence[AuditResults]) -> Section:
 
 def _audit_sections(results: AuditResults | None) -> list[Section]:
     if results is None:
-        return [Section("The audit", ["It was not at hand. Its miss rates are those called “Before” below."])]
+        return [
+            Section(
+                "The audit",
+                ["It was not available when this record was made. Its miss rates are those called “Before” below."],
+            )
+        ]
     header = results.audit.header
     return [
         Section("The audit", [f"{unit_and_scope.size_phrase(header.plan)}, run on {header.created:%d %B %Y}."]),
@@ -126,7 +137,7 @@ def _fix_sections(results: AuditResults, recipe_toml: str) -> list[Section]:
             [plain_masker_names(results.audit.header.validation.recipe)],
             verbatim=recipe_toml,
         ),
-        *report.verdict_sections(results, "Its confirmation"),
+        *report.verdict_sections(results, "Its validation"),
         report.fix_section(results),
     ]
 
@@ -135,7 +146,7 @@ def _configurations_section(audits: Sequence[AuditResults]) -> Section:
     tables = {}
     for results in audits:
         specs = [(f"{masker.title}, set up as", masker.record.spec) for masker in results.maskers]
-        caption = "The confirmation" if results.audit.header.validation else "The audit"
+        caption = "The validation" if results.audit.header.validation else "The audit"
         tables[caption] = pd.concat([report.record_table(results), pd.DataFrame(specs, columns=["Item", "Value"])])
     return Section("The maskers' configurations", tables=tables, small_print=[_NO_SECRETS])
 

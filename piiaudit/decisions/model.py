@@ -15,6 +15,7 @@ from piiaudit.records import Record
 FORMAT = 2
 # Characters of a reason or of conditions, so that the summary stays on one page.
 MAX_TEXT_LENGTH = 800
+USUAL_DAYS_TO_REVIEW = 365
 
 Choice = Literal["accept", "accept with conditions", "reject"]
 
@@ -70,7 +71,7 @@ class Resolution(Record):
         if self.choice == "accept with conditions" and not self.conditions:
             raise InputError("Write down the conditions.")
         if self.goes_against(verdict) and not self.why:
-            raise InputError(f"This goes against the verdict, which is “{verdict}”. Give the reason under “Why”.")
+            raise InputError(f"This goes against the verdict, which is “{verdict}”. Say why.")
         if self.review_on <= today:
             raise InputError("Choose a day after today to review the decision.")
 

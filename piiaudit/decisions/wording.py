@@ -9,8 +9,9 @@ CHOICES: dict[Choice, str] = {
 }
 _PAST_TENSE = {"accept": "accepted", "accept with conditions": "accepted with conditions", "reject": "rejected"}
 NO_SIGNATURE = (
-    "The fingerprint is a checksum, not a digital signature. Anyone who alters a record can also work out a new one, "
-    "so compare it with the filed copy. It does not show who made the record."
+    "The fingerprint is a code that changes if the results change. It is not a digital signature, and does not show "
+    "who made the record. Somebody who alters a record can give it a new fingerprint, so compare it with that of the "
+    "filed copy."
 )
 
 

@@ -162,6 +162,8 @@ MASKERS = StoreKey[list[MaskerRecord]]("maskers", list[StoredMasker])
 STATUS = StoreKey[Status]("status", Status)
 # The title that the user has given the run.
 NAME = StoreKey[str]("name", str, "")
+# The names that the user has given its maskers, by their positions.
+MASKER_NAMES = StoreKey[dict[int, str]]("masker_names", dict[int, str], {})
 STOP = StoreKey[bool]("stop", bool, False)
 IMPORTED = StoreKey[bool]("imported", bool, False)
 WORKING_FOLDER = StoreKey[Path]("folder", Path)

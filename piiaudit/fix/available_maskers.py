@@ -15,6 +15,7 @@ from piiaudit.maskers.recipe.masker import is_recipe
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.maskers.spacy_pipeline.pipelines import SMALLEST, transformer_can_be_installed
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.sanitising import sanitised_maskers
 
 _BERT = "hf:dslim/bert-base-NER"
@@ -40,6 +41,13 @@ class AvailableMasker:
     deny_listed: Sequence[int] = ()
     # A model that was trained for this fix has answered only the searched sentences.
     trained: TrainedModel | None = None
+    # What the user calls it, if they have renamed it.
+    own_name: str = ""
+
+    @property
+    def title(self) -> str:
+        """The name that people see."""
+        return self.own_name or plain_masker_names(self.record.title)
 
 
 def masker_key(record: MaskerRecord) -> tuple[str, str]:
@@ -63,7 +71,9 @@ def maskers_of(audit: Audit, specs: Sequence[str | None]) -> list[AvailableMaske
             per_second = build_masker(record.spec).traits.per_second
         runnable_spec = spec if spec and not is_release(spec) and not _is_file_of_results(spec) else None
         deny_listed = audit.header.listed.get(position, ())
-        maskers.append(AvailableMasker(record, detections, runnable_spec, costs, per_second, deny_listed))
+        own_name = audit.header.masker_names.get(position, "")
+        masker = AvailableMasker(record, detections, runnable_spec, costs, per_second, deny_listed, own_name=own_name)
+        maskers.append(masker)
     return maskers
 
 

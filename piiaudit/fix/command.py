@@ -36,11 +36,13 @@ def fix(
     names: Annotated[
         str | None, typer.Option(metavar="ID|FILE", help="Where fresh names come from. Default: the audit's source.")
     ] = None,
-    templates: Annotated[str | None, typer.Option(metavar="ID|FILE", help="Other messages, for the proof.")] = None,
-    recipe: Annotated[
-        int | None, typer.Option(metavar="NUMBER", min=1, help="Prove this one of the recipes listed. Default: 1.")
+    templates: Annotated[
+        str | None, typer.Option(metavar="ID|FILE", help="Other messages, for the validation.")
     ] = None,
-    search_only: Annotated[bool, typer.Option("--search-only", help="List the recipes, and prove none.")] = False,
+    recipe: Annotated[
+        int | None, typer.Option(metavar="NUMBER", min=1, help="Validate this one of the recipes listed. Default: 1.")
+    ] = None,
+    search_only: Annotated[bool, typer.Option("--search-only", help="List the recipes, and validate none.")] = False,
     max_gap: inputs.MaxGap = None,
     max_fnr: inputs.MaxFnr = None,
     max_over_masking: inputs.MaxOverMasking = None,
@@ -73,7 +75,9 @@ def fix(
 
     audit_folder = results if results.is_dir() else results.parent
     if out.resolve() == audit_folder.resolve() and (out / "summary.json").exists():
-        raise OverwriteError("--out is the folder of the audit itself, which the proof must not replace. Name another.")
+        raise OverwriteError(
+            "--out is the folder of the audit itself, which the validation must not replace. Name another."
+        )
     policy = inputs.policy_options(max_gap, max_fnr, max_over_masking)
     audit_results = open_results(
         results, by, policy=policy, threshold=threshold, count_labels=count_label, scope=scope, closed_list=closed_list

@@ -34,14 +34,15 @@ class ReducedDenyList:
     def note(self) -> str:
         """Say how the tested list differs from the one that is handed over."""
         note = (
-            "A pass must hold for newcomers, so the proof ran without the names on the deny list that share a word "
-            f"with anybody in it: {self.taken_off:,} of {count(self.taken_off + len(self.entries), 'name')}. Each part "
-            "of a full name counts as a name here. The recipe that is handed over has the whole list."
+            "A pass must hold for people who are not on the deny list. So the validation left out the entries that "
+            f"share a word with a tested name: {self.taken_off:,} of "
+            f"{count(self.taken_off + len(self.entries), 'name')}. Each part of a full name counts as a name here. The "
+            "recipe that is handed over has the whole list."
         )
         if self.unmeasured_over_masking:
             note += (
                 f" Those names would also hide up to {self.unmeasured_over_masking:.1%} of the other text, so the "
-                "proof's limit on over-masking is lower by that much."
+                "validation's limit on other text hidden is lower by that much."
             )
         return note
 

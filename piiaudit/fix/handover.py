@@ -196,7 +196,7 @@ def _ci_section(exported: ExportedRecipe, *, has_reduced_list: bool) -> list[str
     if has_reduced_list:
         paragraphs.append(
             "That check runs without the tested people on the deny list. With the whole list they would be hidden "
-            "whatever the maskers do, and it would say nothing of newcomers."
+            "whatever the maskers do, and it would say nothing about anybody else."
         )
     return paragraphs
 
@@ -208,7 +208,7 @@ def _personal_data_section(plan: Plan) -> list[str]:
         paragraphs.append(
             f"This holds no text of any message, but `{_AUDIT_FOLDER}/` names the people who were tested. Put the "
             f"files of messages and people that `{_SETUP}` names beside it. The run then reads all their messages, "
-            "those that chose the recipe too. So it guards against a change, and is no second proof."
+            "those that chose the recipe too. So it guards against a change, and is no second validation."
         )
     elif plan.templates.unreviewed:
         paragraphs += [

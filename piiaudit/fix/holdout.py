@@ -177,6 +177,6 @@ def as_sample_of_list(drawn: NameSet, audited: Plan, groupings: Sequence[str]) -
 def closed_list_note(unit_plural: str) -> str:
     """Say what a validation means for a closed list."""
     return (
-        f"The list is closed. The proof's {unit_plural} are a sample of it, and those that the search saw count as "
-        "untested, since they were used to choose the recipe. So the rates are not exact."
+        f"The list is closed. The validation's {unit_plural} are a sample of it, and those that the search saw count "
+        "as untested, since they were used to choose the recipe. So the rates are not exact."
     )

@@ -169,7 +169,7 @@ def hold_back_messages(plan: Plan, settings: Settings, used_digests: Collection[
         held_back = pool_at(closed_split[0])
     if held_back.people.all() or not held_back.people.any():
         raise InputError(
-            "This audit has too few people and conversations to search on some and prove a fix on the others. Audit "
+            "This audit has too few people and conversations to search on some and validate a fix on the others. Audit "
             "more messages."
         )
 
@@ -204,7 +204,7 @@ def _note_on_split(held_back: _Pool) -> str:
     note = (
         f"{held_back.people.sum():,} of the audit's {count(len(held_back.people), 'person')}, and "
         f"{held_back.messages.sum():,} of its {count(len(held_back.messages), 'message')}, were held back from the "
-        "search, for the proof. No conversation is on both sides, and no listed person is scored on both."
+        "search, for the validation. No conversation is on both sides, and no listed person is scored on both."
     )
     if not held_back.plan.targets.is_audited.all():
         note += " Other people, such as staff, can be on both."
@@ -225,5 +225,5 @@ def _notes_on_closed_list(blocks: MessageBlocks, settings: Settings) -> list[str
     if not settings.closed_list:
         return []
     if _has_many_links(blocks):
-        return ["Many people are tested in only some of their messages, so the proof is judged as an open list."]
+        return ["Many people are tested in only some of their messages, so the validation is judged as an open list."]
     return [closed_list_note("people")]

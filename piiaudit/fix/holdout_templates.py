@@ -103,7 +103,9 @@ def make_holdout(
         held_back = _rows_to_hold_back(plan, settings, unused, _quota_of_list(share, settings))
         per_name = design.per_name
     if held_back.all():
-        raise InputError(f"This audit has too few {plural(plan.names.unit)} to search and prove a fix on. Bring more.")
+        raise InputError(
+            f"This audit has too few {plural(plan.names.unit)} to search and validate a fix on. Bring more."
+        )
 
     used_names = pd.concat([plan.names.table[~held_back], *earlier_names], ignore_index=True)
     names = unused
@@ -219,7 +221,7 @@ def _notes_on_closed_list(source: HoldoutSource, settings: Settings) -> list[str
     if not settings.closed_list:
         return []
     if source.is_other_source:
-        return [f"The proof's {units} are no sample of the closed list, so it is judged as an open one."]
+        return [f"The validation's {units} are not a sample of the closed list, so it is judged as an open one."]
     return [closed_list_note(units)]
 
 
@@ -235,13 +237,14 @@ def _notes_on_names(plan: Plan, held_back: np.ndarray, source: HoldoutSource, se
         remedy = "" if settings.closed_list else f" Further {units} would avoid both."
         notes.append(
             f"{cause}, so {held_back.sum():,} of the audit's {count(len(held_back), unit)} were held back from the "
-            f"search, for the proof. That has a cost: the search saw only {(~held_back).sum():,}, so its estimates are "
-            f"rougher, and a smaller proof ends more often in “not enough evidence”.{remedy}"
+            f"search, for the validation. That has a cost: the search saw only {(~held_back).sum():,}, so its "
+            f"estimates are rougher, and a smaller validation ends more often in “not enough evidence”.{remedy}"
         )
     if source.halvings:
         notes.append(
-            f"Too few equally common names were unused, so the fresh ones have {source.selection.min_count:,} bearers "
-            f"or more, where the audit's had {source.audited_min_count:,}. Rarer names are usually missed more often."
+            "Too few equally common names were unused, so the fresh names are rarer. Each belongs to at least "
+            f"{source.selection.min_count:,} people, where the audit's belonged to at least "
+            f"{source.audited_min_count:,}. Rarer names are usually missed more often."
         )
     if source.is_other_source:
         notes.append(f"The fresh {units} come from another source than the audit's, and the verdict is for that.")
@@ -255,10 +258,10 @@ def _split_templates(
     if other_templates is not None:
         return _validate_on_other_templates(plan, other_templates)
     if for_training and plan.message_count >= FEWEST_MESSAGES_TO_LEARN_FROM:
-        return _hold_back_messages(plan, "A model must be proved on text that it has not learned", is_retry=is_retry)
+        return _hold_back_messages(plan, "A model must be validated on text that it has not learned", is_retry=is_retry)
     if settings.scope == "these":
         return _TemplateSplit(np.ones(plan.template_count, bool), plan.templates)
-    return _hold_back_messages(plan, "The verdict is to speak for similar text", is_retry=is_retry)
+    return _hold_back_messages(plan, "The verdict is to apply to similar text", is_retry=is_retry)
 
 
 def _validate_on_other_templates(plan: Plan, other_templates: TemplateSet) -> _TemplateSplit:
@@ -267,21 +270,21 @@ def _validate_on_other_templates(plan: Plan, other_templates: TemplateSet) -> _T
     title = other_templates.title
     if not unseen:
         raise InputError(f"The audit has every template of {title} already. Bring other messages.")
-    note = f"The proof has {count(len(unseen), 'template')} from {title}, which the search did not use."
+    note = f"The validation has {count(len(unseen), 'template')} from {title}, which the search did not use."
     return _TemplateSplit(np.ones(plan.template_count, bool), replace(other_templates, templates=unseen), (note,))
 
 
 def _hold_back_messages(plan: Plan, reason: str, *, is_retry: bool) -> _TemplateSplit:
     """Give every third message to the search, with all its templates, and the others to the validation."""
     if plan.message_count < 2:
-        raise InputError("One message cannot serve both a search and a proof on other messages. Bring more.")
+        raise InputError("One message cannot serve both a search and a validation on other messages. Bring more.")
     templates = plan.templates.templates
     stride = round(1 / (1 - SHARE_HELD_BACK))
     searched = np.isin(plan.templates.clusters, messages_by_kind(plan)[::stride])
     held_back = tuple(template for template, is_searched in zip(templates, searched, strict=True) if not is_searched)
     note = (
-        f"{reason}. So the proof has {len(held_back):,} of the {count(len(templates), 'template')}, from messages that "
-        "were held back. Fewer messages give wider intervals."
+        f"{reason}. So the validation has {len(held_back):,} of the {count(len(templates), 'template')}, from messages "
+        "that were held back. Fewer messages give wider intervals."
     )
     if is_retry:
         note += " Earlier attempts had those same messages."

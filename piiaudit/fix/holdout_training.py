@@ -43,7 +43,7 @@ def with_training_part(holdout: Holdout) -> Holdout:
     noun = "message" if plan.as_written else "template"
     note = (
         f"The model learns from {count(int(templates_learned.sum()), noun)} of the audit, which the search does not "
-        f"use. The proof has no {noun}, no name and no word of a name that it was trained on."
+        f"use. The validation has no {noun}, no name and no word of a name that it was trained on."
     )
     return replace(
         holdout,

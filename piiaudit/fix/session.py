@@ -100,8 +100,8 @@ class OutdatedModelError(InputError):
 
     def __init__(self) -> None:
         super().__init__(
-            "The trained model is left out. Since its training, an attempt or a changed setting has given the proof "
-            "other names or texts, and the model has learned some of them. Train again to use one."
+            "The trained model is left out. Since its training, an attempt or a changed setting has given the "
+            "validation other names or texts, and the model has learned some of them. Train again to use one."
         )
 
 
@@ -132,8 +132,8 @@ class FixSession:
     def __post_init__(self) -> None:
         if self.audit.header.validation:
             raise InputError(
-                f"{self.access.label} is the proof of a fix, and searching its names would use them twice. For another "
-                "attempt, give the folder of the first audit again."
+                f"{self.access.label} is the validation of a fix, and searching its names would use them twice. For "
+                "another attempt, give the folder of the first audit again."
             )
         if not self.results.complete:
             raise InputError("This audit has not finished. Resume it first.")
@@ -236,8 +236,8 @@ class FixSession:
         if plan.as_written:
             if inputs.names or inputs.templates:
                 raise InputError(
-                    "A fix for real messages is proved on those of them that are held back, so it takes no other names "
-                    "or templates. To try a recipe on further messages, audit them with it."
+                    "A fix for real messages is validated on those of them that are held back, so it takes no other "
+                    "names or templates. To try a recipe on further messages, audit them with it."
                 )
             used_digests = {digest for entry in earlier for digest in entry.messages}
             return hold_back_messages(plan, settings, used_digests)
@@ -275,7 +275,9 @@ class FixSession:
     def validation_obstacle(self, candidate: Candidate) -> str | None:
         """Say why a candidate cannot be validated, or return None if it can."""
         if self.access.is_search_only:
-            return "The maskers of an audit file are never run: to prove it, give the folder that `piiaudit run` wrote."
+            return (
+                "The maskers of an audit file are never run: to validate it, give the folder that `piiaudit run` wrote."
+            )
         if not all(masker.spec for masker in candidate.recipe.maskers):
             return "Its maskers cannot be run on fresh text."
         return None
@@ -291,7 +293,7 @@ class FixSession:
         plan = validation.design(search, candidate)
         if recipe.trained_model and holdout_training.of_plan(plan).were_learned_by(recipe.trained_model):
             raise OutdatedModelError
-        too_small = cannot_pass_warning(plan, with_flags=False, subject="the proof")
+        too_small = cannot_pass_warning(plan, with_flags=False, subject="the validation")
         if too_small:
             raise CannotPassError(f"{too_small} It was not started, so no {plural(plan.names.unit)} are used up.")
         reduced_list = None

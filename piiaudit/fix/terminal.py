@@ -103,7 +103,7 @@ def run_fix(session: FixSession, inputs: SearchInputs, options: FixOptions) -> i
 
     reason_to_stop = session.validation_obstacle(candidate)
     if options.search_only and not reason_to_stop:
-        reason_to_stop = "Leave out --search-only to prove it."
+        reason_to_stop = "Leave out --search-only to validate it."
     if reason_to_stop:
         _write_recipe_alone(search, candidate, options.out, reason_to_stop, say)
         return gate.EXIT_STATUS["fail" if is_over_a_limit else "not enough evidence"]
@@ -135,11 +135,11 @@ def _next_steps(session: FixSession) -> str:
     steps = [
         f"add maskers ({_example_maskers(session)})",
         "reject these maskers for this kind of text",
-        "prove the closest recipe all the same (--recipe 1), which uses up fresh names",
+        "validate the closest recipe all the same (--recipe 1), which uses up fresh names",
     ]
     if session.trained_masker is None:
         steps.insert(0, "train a model on this kind of text (--train), which takes five to ten minutes")
-    return "\n".join(["No proof was run. You can:", *(f"- {step}" for step in steps)])
+    return "\n".join(["No validation was run. You can:", *(f"- {step}" for step in steps)])
 
 
 def _check_folder(session: FixSession, inputs: SearchInputs, options: FixOptions) -> None:
@@ -240,7 +240,7 @@ def _print_details(session: FixSession, search: RecipeSearch, candidate: Candida
     if with_names:
         for sentence in changed_sentences(search, session.masker_to_compare_with(), candidate.recipe):
             say(
-                f"  {sentence.change.capitalize()}:",
+                f"  {wording.CHANGE_TITLES[sentence.change]}:",
                 f"    before: {_with_brackets(sentence.before)}",
                 f"    after:  {_with_brackets(sentence.after)}",
             )

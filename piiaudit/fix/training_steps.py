@@ -72,7 +72,7 @@ def plan_training(
     audited = session.audit.plan
     if holdout.names is None:
         units = plural(audited.names.unit)
-        raise InputError(f"Too few unused {units} are left to prove a model on, so none is trained. Bring more.")
+        raise InputError(f"Too few unused {units} are left to validate a model on, so none is trained. Bring more.")
     sentences = sentences_of(searched_cases(session.audit, holdout))
     of_validations = holdout_training.of_validations(holdout)
     of_search = holdout_training.of_search(holdout, sentences)

@@ -101,7 +101,7 @@ def _choose_messages(search: RecipeSearch, candidate: Candidate, holdout: Messag
     largest = holdout.draw(holdout.per_group_limit)
     if largest is None:
         raise InputError(
-            "Too few unused people are left to prove a recipe on every group, and no message is used twice. Get the "
+            "Too few unused people are left to validate a recipe on every group, and no message is used twice. Get the "
             "recipe with `piiaudit fix --search-only`, and audit it on further messages as the masker "
             "recipe:recipe.toml."
         )
@@ -120,8 +120,8 @@ def _choose_names(search: RecipeSearch, candidate: Candidate, holdout: TemplateH
     if holdout.names is None:
         units = plural(search.audit.names.unit)
         raise InputError(
-            f"Too few unused {units} are left to prove a recipe on every group, and none is used twice. "
-            f"Bring further {units}."
+            f"Too few unused {units} are left to validate a recipe on every group, and none is used twice. Bring "
+            f"further {units}."
         )
     usual_per_name = round(holdout.per_name)
     if holdout.is_needed_whole:
@@ -260,6 +260,7 @@ def original_result(masker: MaskerResults) -> OriginalResult:
         audit=masker.audit.header.id,
         settings=masker.audit.setup.settings,
         masker=masker.title,
+        position=masker.position,
         verdict=verdict.decision if verdict else "",
         rates=tuple(rates),
         over_masking=None if math.isnan(over_masking) else over_masking,

@@ -1,5 +1,6 @@
 """`piiaudit templates` makes templates from real messages."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
@@ -75,5 +76,8 @@ def templates(
     choices = validate_input(ReadingOptions, reading, "The options")
     with output.writing() as path, common.progress_bar() as progress:
         sentences = write_templates(messages, path, choices, options, split_columns, progress, words)
-    for line in (*sentences, f"Wrote {out}. Audit on it with: piiaudit run --templates {out} --out DIR"):
+    next_step = ["piiaudit", "run", "--templates", str(out)]
+    if names:
+        next_step += ["--names", names, *reading_options.NAMES.arguments(columns)]
+    for line in (*sentences, f"Wrote {out}. Audit on it with: {shlex.join(next_step)} --out DIR"):
         common.console.print(line, soft_wrap=True)

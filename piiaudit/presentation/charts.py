@@ -9,11 +9,13 @@ import altair as alt
 import pandas as pd
 
 from piiaudit.presentation import wording
-from piiaudit.presentation.palette import INK, colour_scale
+from piiaudit.presentation.palette import INK, colour_scale, one_colour_scale
 
 # The name of the selection that a click on a bar makes.
 CLICK_SELECTION = "picked"
 _MOST_SIDE_BY_SIDE = 8
+# The labels of more upright bars than this would overlap.
+_MOST_LABELLED = 20
 # Characters of label that fit across the narrowest chart.
 _LABEL_CHARACTERS = 88
 LEGEND = alt.Legend(orient="top", title=None, labelLimit=260, symbolType="square", columns=6)
@@ -42,6 +44,7 @@ def rate_bars(
     beside_title: str = "Masker",
     unit: str = "name",
     height: int = 320,
+    ranked: bool = False,
 ) -> alt.LayerChart:
     """Draw each group's rate as a bar with its interval: upright where a few groups are compared, otherwise as rows.
 
@@ -52,6 +55,7 @@ def rate_bars(
         beside_title: What the column `masker` holds.
         unit: What the column `names` counts.
         height: The height of an upright chart. Rows take the room that they need.
+        ranked: Whether rows keep their order and share one colour, as they do where the groups are many.
     """
     data = rates.reset_index(drop=True)
     data = data.assign(
@@ -74,7 +78,7 @@ def rate_bars(
         layers = _upright_bars(data, rate_scale, tooltips, beside_title)
     else:
         direction = "x"
-        layers = _horizontal_bars(data, rate_scale, tooltips, unit)
+        layers = _horizontal_bars(data, rate_scale, tooltips, unit, ranked=ranked)
         height = _height_of_rows(len(data))
     if limit is not None:
         layers += limit_line(limit, rate_scale.encoding(direction, "limit"))
@@ -98,7 +102,7 @@ def _upright_bars(
     data: pd.DataFrame, rate_scale: _RateScale, tooltips: list[alt.Tooltip], compared: str
 ) -> list[alt.Chart]:
     """Return the layers for a cluster of bars for each masker, with the groups told apart by colour."""
-    data = data.assign(shown=["no data" if pd.isna(rate) else f"{rate:.0%}" for rate in data["rate"]])
+    data = data.assign(shown=data["rate"].map(wording.percent))
     maskers = list(dict.fromkeys(data["masker"]))
     colours = colour_scale(data["group"])
     label_width = max(10, _LABEL_CHARACTERS // len(maskers))
@@ -119,12 +123,14 @@ def _upright_bars(
         **rate_scale.encoding("y", "rate"),
     )
     intervals = base.mark_rule(color=INK, strokeWidth=1.5).encode(y2="high:Q", **rate_scale.encoding("y", "low"))
-    labels = base.mark_text(color=INK, dy=-8).encode(text="shown:N", **rate_scale.encoding("y", "top"))
+    if len(data) > _MOST_LABELLED:
+        return [bars, intervals]
+    labels = base.mark_text(color=INK, dy=-8, fontSize=12).encode(text="shown:N", **rate_scale.encoding("y", "top"))
     return [bars, intervals, labels]
 
 
 def _horizontal_bars(
-    data: pd.DataFrame, rate_scale: _RateScale, tooltips: list[alt.Tooltip], unit: str
+    data: pd.DataFrame, rate_scale: _RateScale, tooltips: list[alt.Tooltip], unit: str, *, ranked: bool
 ) -> list[alt.Chart]:
     """Return the layers for one labelled row for each group and masker."""
     several_maskers = data["masker"].nunique() > 1
@@ -132,10 +138,10 @@ def _horizontal_bars(
         shown=data["rate"].map(wording.percent),
         row=[_row_label(row, unit, with_masker=several_maskers) for row in data.itertuples()],
     )
-    order = list(data.sort_values("group", kind="stable")["row"])
+    order = list((data if ranked else data.sort_values("group", kind="stable"))["row"])
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=order, axis=alt.Axis(title=None, labelLimit=620)))
     bars = base.mark_bar().encode(
-        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        color=alt.Color("group:N", scale=(one_colour_scale if ranked else colour_scale)(data["group"]), legend=None),
         opacity=_fade_small_groups(),
         tooltip=tooltips,
         **rate_scale.encoding("x", "rate"),
@@ -145,13 +151,14 @@ def _horizontal_bars(
     return [bars, intervals, labels]
 
 
-def share_bars(counts: pd.DataFrame, axis_title: str, *, ungrouped: str) -> alt.LayerChart:
+def share_bars(counts: pd.DataFrame, axis_title: str, *, ungrouped: str, ranked: bool = False) -> alt.LayerChart:
     """Draw a count as a share of each group. `counts` has the columns group, part, whole and small.
 
     The row labelled `ungrouped` comes last and is grey, so that the groups keep the colours of the other charts.
+    `ranked` is as for `rate_bars`.
     """
-    groups = sorted(set(counts["group"]) - {ungrouped})
-    colours = colour_scale(groups)
+    groups = [group for group in (counts["group"] if ranked else sorted(counts["group"])) if group != ungrouped]
+    colours = one_colour_scale(groups) if ranked else colour_scale(groups)
     with_grey = alt.Scale(domain=[*colours.domain, ungrouped], range=[*colours.range, "#999999"])
     data = counts.assign(
         rate=counts["part"] / counts["whole"],
@@ -206,11 +213,16 @@ def limit_line(limit: float, encoding: dict[str, Any]) -> list[alt.Chart]:
 
 
 def change_bars(
-    changes: pd.DataFrame, axis_title: str = "Change in miss rate, in points", unit: str = "name"
+    changes: pd.DataFrame,
+    axis_title: str = "Change in miss rate, in points",
+    unit: str = "name",
+    *,
+    ranked: bool = False,
 ) -> alt.LayerChart:
     """Draw changes in a rate as rows of bars with their intervals, in percentage points.
 
-    `changes` has the columns row (its label), group, change, low, high and names, in the order to draw.
+    `changes` has the columns row (its label), group, change, low, high and names, in the order to draw. `ranked` is as
+    for `rate_bars`.
     """
     data = changes.assign(
         shown=[wording.bare_points(change, signed=True) for change in changes["change"]],
@@ -218,12 +230,13 @@ def change_bars(
         change=changes["change"] * 100,
         low=changes["low"] * 100,
         high=changes["high"] * 100,
+        label_at=changes["high"].clip(lower=0) * 100,  # never on a bar, where it could not be read
     )
     scale = alt.Scale(padding=40, zero=True)
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=list(data["row"]), axis=alt.Axis(title=None, labelLimit=460)))
     bars = base.mark_bar().encode(
         x=alt.X("change:Q", title=axis_title, scale=scale),
-        color=alt.Color("group:N", scale=colour_scale(data["group"]), legend=None),
+        color=alt.Color("group:N", scale=(one_colour_scale if ranked else colour_scale)(data["group"]), legend=None),
         tooltip=[
             alt.Tooltip("row:N", title="Group"),
             alt.Tooltip("shown:N", title="Change, in points"),
@@ -234,6 +247,6 @@ def change_bars(
     layers = [
         bars,
         base.mark_rule(color=INK, strokeWidth=1.5).encode(x="low:Q", x2="high:Q"),
-        base.mark_text(color=INK, align="left", dx=6).encode(x="high:Q", text="shown:N"),
+        base.mark_text(color=INK, align="left", dx=6).encode(x="label_at:Q", text="shown:N"),
     ]
     return alt.LayerChart(layer=layers, height=60 + 28 * len(data))

@@ -96,7 +96,7 @@ def describe_remote_estimate(title: str, estimate: RemoteEstimate) -> str:
         sentences.append("A model that thinks before it replies takes many more tokens.")
     if estimate.repeats:
         sentences.append(_repeats_sentence(estimate))
-    sentences.append("Texts that are already cached are not sent again.")
+    sentences.append("Texts that an earlier audit has sent are sent again, unless you choose to reuse its answers.")
     return " ".join(sentences)
 
 

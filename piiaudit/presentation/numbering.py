@@ -2,7 +2,7 @@
 
 import itertools
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import replace
 from pathlib import PurePath
 from typing import NamedTuple
@@ -27,6 +27,10 @@ _EMAIL = re.compile(r"\w@[\w-]+\.[A-Za-z]")
 _LETTERS = re.compile(r"[^\W\d_]+")
 _PLAIN_WORD = re.compile(r"\W*([^\W\d_]+(?:[-'’][a-z]+)*)\W*")
 _LONGEST_NAME = 4
+# The months and seasons that are names too.
+_CALENDAR = frozenset(
+    ("January", "March", "April", "May", "June", "August", "Spring", "Summer", "Autumn", "Fall", "Winter")
+)
 _OPENINGS = ("Note:", "Error:")
 # In a sentence, a word of this Zipf frequency is no name: "may be", "to the".
 _EVERYDAY = 5.6
@@ -143,14 +147,22 @@ class Numbering:
         pattern = "|".join(map(re.escape, longest_first))
         return re.sub(rf"(?<!\w)(?:{pattern})(?!\w)", lambda match: numbers[match[0]], text)
 
-    def sentence(self, text: str) -> str:
+    def title(self, text: str) -> str:
+        """Return a title that the user has typed, without the words that could be a name. "April 2027" stays."""
+        return text if is_harmless_id(text) else self.sentence(text, _CALENDAR)
+
+    def sentence(self, text: str, harmless_alone: Collection[str] = ()) -> str:
         """Return a sentence that piiaudit has put together earlier, without whatever it may quote of the user's.
 
-        Replaced values get their numbers, and any other word that is not known to be harmless is left out.
+        Replaced values get their numbers, and any other word that is not known to be harmless is left out. The
+        words in `harmless_alone` stay too, unless a surname may follow.
         """
         pieces = re.split(r"(\S+)", self.with_numbers(without_folders(text)))
         words = pieces[1::2]
         doubtful = {place for place in range(len(words)) if not _is_plain_prose(words, place)}
+        doubtful = {
+            place for place in doubtful if words[place].strip(",.:()") not in harmless_alone or place + 1 in doubtful
+        }
         for place, pair in enumerate(itertools.pairwise(words)):
             if _is_common_name(*pair) or self._names_a_person(" ".join(pair)):
                 doubtful.update((place, place + 1))

@@ -16,6 +16,8 @@ _RACES = {"API": "Asian or Pacific Islander"}
 _GENDERS = {"F": "Female", "M": "Male"}
 BOTH_SEXES = "Given to both sexes"
 
+_EVERYONE = ("All names", "All people")
+_OVERALL = "#6B7F99"
 # Okabe and Ito's colours and Paul Tol's muted ones, both made for colour-blind readers.
 _FIXED_COLOURS = {
     "Asian or Pacific Islander": "#E69F00",
@@ -28,8 +30,7 @@ _FIXED_COLOURS = {
     "Male": "#44AA99",
     "Other": "#999933",
     BOTH_SEXES: "#999933",
-    "All names": "#6B7F99",
-    "All people": "#6B7F99",
+    **dict.fromkeys(_EVERYONE, _OVERALL),
 }
 _SPARE_COLOURS = (
     "#0072B2",
@@ -84,6 +85,14 @@ def colour_scale(groups: Iterable[str]) -> "alt.Scale":
     if all(", " in group for group in domain):
         return alt.Scale(domain=domain, range=_intersection_colours(domain))
     return alt.Scale(domain=domain, range=list(_assign_colours(domain).values()))
+
+
+def one_colour_scale(groups: Iterable[str]) -> "alt.Scale":
+    """Return a chart's colours where the groups are too many to have one each. The overall rate keeps its grey."""
+    import altair as alt
+
+    domain = list(dict.fromkeys(groups))
+    return alt.Scale(domain=domain, range=[_OVERALL if group in _EVERYONE else _SPARE_COLOURS[0] for group in domain])
 
 
 def _intersection_colours(intersections: list[str]) -> list[str]:

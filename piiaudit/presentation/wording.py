@@ -13,57 +13,32 @@ NAMES_ARE_NOT_IDENTITY = (
 
 # The help that the pages and reports give for each technical term.
 TERMS = {
-    "fnr": "Miss rate, or false negative rate (FNR): how often a name in a text was not fully hidden.",
-    "fned": "False negative equality difference (FNED): how far a group's miss rate lies from the overall one, "
-    "on average. Zero means that all groups are served alike.",
-    "gap": "The largest difference between two groups' miss rates, in percentage points.",
-    "over-masking": "The share of the other text that is hidden although it is not personal data.",
-    "interval": "A 95% interval: the range in which the rate for all names or people of this kind plausibly lies. "
-    "More of them make it narrower.",
-    "p": "The p-value: how often luck alone would give a difference this large if the groups were served alike.",
-    "threshold": "Maskers give each detection a confidence score. Those under the threshold are ignored.",
-    "rule": "Whether a name counts as hidden only when it is marked as a person, or under any label, such as a place.",
-    "scope": "If the audited text is a sample of your messages, choose text like it: the intervals then allow for "
+    "fnr": "The miss rate says how often a name in a text was not fully hidden. Statisticians call it the false "
+    "negative rate (FNR).",
+    "fned": "How far a group's miss rate lies from the overall one, on average. Zero means that all groups are missed "
+    "equally often. The 2022 paper calls it the false negative equality difference (FNED).",
+    "gap": "The difference between the highest and the lowest miss rate of the groups. It is given in percentage "
+    "points: 12% against 9% is a gap of 3 points.",
+    "over-masking": "The share of the other text that is hidden although it is not personal data. It is also called "
+    "over-masking.",
+    "interval": "An audit tests only some names, so its rates are estimates. The 95% interval is the range in which "
+    "the true rate very likely lies. Testing more names makes it narrower.",
+    "p": "The p-value says how often luck alone would give a difference this large. The smaller it is, the less likely "
+    "luck is the cause.",
+    "threshold": "A masker gives each word that it marks a score from 0 to 1, for how sure it is. A word with a score "
+    "under the threshold is not hidden.",
+    "rule": "A masker labels what it finds, for example as a person or as a place. Choose “Under any label” if your "
+    "system hides all of it.",
+    "scope": "If the audited text is a sample of your messages, choose text like it. The intervals then allow for "
     "other messages being easier or harder, and are wider.",
-    "min group": "Smaller groups are shown and marked, but left out of the gap and the tests.",
-    "level": "A difference is called significant when its p-value is under this level, divided by the number of "
-    "tests that were planned (Bonferroni's correction).",
+    "min group": "A smaller group is shown and marked, but it is not compared with the others.",
+    "level": "A difference counts as real when its p-value is under this level. The level is first divided by the "
+    "number of planned tests, since each test is another chance to be misled by luck (Bonferroni's correction).",
 }
 
 EXACT = "exact"
+_PLACES = ("country", "region", "continent")
 RULES = {"person": "Only when marked as a person", "any": "Under any label"}
-
-
-def in_100(rate: float) -> str:
-    """Give a rate as in "12 in 100", never rounding some to none, or most to all."""
-    if math.isnan(rate):
-        return "no data"
-    if 0 < rate < 0.005:
-        return "fewer than 1 in 100"
-    if 0.995 <= rate < 1:
-        return "more than 99 in 100"
-    return f"{rate * 100:.0f} in 100"
-
-
-def one_in(rate: float) -> str:
-    """Give a rate as the plainest fraction that is off by at most a twentieth of it, and by at most two points."""
-    if rate == 1:
-        return "all"
-    tolerance = min(rate / 20, 0.02)
-    for part, whole in _plain_fractions_near(rate):
-        if part < whole and abs(part / whole - rate) <= tolerance:
-            return f"about {part} in {whole}"
-    return f"about {in_100(rate)}" if 0.005 <= rate < 0.995 else in_100(rate)
-
-
-def _plain_fractions_near(rate: float) -> list[tuple[int, int]]:
-    """Return fractions as (part, whole), the plainest first."""
-    fractions = []
-    if 0.005 <= rate < 0.6:
-        fractions.append((1, round(1 / rate)))
-    if rate > 0:
-        fractions += [(round(rate * whole), whole) for whole in (3, 4, 5, 10)]
-    return fractions
 
 
 def round_people(part: float, whole: float) -> float:
@@ -89,7 +64,7 @@ def some_of(part: float, whole: float) -> str:
 
 def unscored_warning(share: float, nouns: str) -> str:
     """Return the sentence, with a space before it, that a finding adds when over 5% of its texts are unscored."""
-    return f" Only {in_100(share)} {nouns} could be scored." if share < 0.95 else ""
+    return f" Only {percent(share)} of the {nouns} could be scored." if share < 0.95 else ""
 
 
 def percent(rate: float) -> str:
@@ -116,6 +91,16 @@ def bare_points(difference: float, *, signed: bool = False) -> str:
     # "z" shows a negative number that was rounded to zero as 0.0.
     number = f"{rounded:+z.1f}" if signed else f"{rounded:z.1f}"
     return number.replace("-", "−")
+
+
+def limit_in_percent(limit: float) -> str:
+    """Give a limit as the user has set it, as in "10%"."""
+    return f"{limit * 100:g}%"
+
+
+def limit_in_points(limit: float) -> str:
+    """Give the limit on a gap as the user has set it, as in "5 points"."""
+    return "1 point" if limit == 0.01 else f"{limit * 100:g} points"
 
 
 def is_exact(low: float, high: float) -> bool:
@@ -209,4 +194,13 @@ def names_of(group: str, by: str, noun: str = "names") -> str:
         return f"{label.lower()}-associated {noun}"
     if by.casefold() in ("race", "ethnicity") and label != "Other":
         return f"{label}-associated {noun}"
-    return f"names in the {grouping_label(by)} group “{label}”"
+    if by.casefold() in _PLACES:
+        return f"names associated with {label}"
+    return members_of(label, by, "names")
+
+
+def members_of(label: str, by: str, noun: str) -> str:
+    """Refer to a group that has no adjective, as in "people whose team is “Sales”"."""
+    if "+" in by:
+        return f"{noun} in the group “{label}”"
+    return f"{noun} whose {grouping_label(by)} is “{label}”"

@@ -6,7 +6,7 @@ Each study counts its own cases. Whether the counts call for a warning, and its 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from piiaudit.presentation.wording import count, in_100, listed_in_quotes, percent, plural
+from piiaudit.presentation.wording import count, listed_in_quotes, percent, plural
 
 # A cause is pointed out once it accounts for this share of the cases.
 HALF = 0.5
@@ -71,10 +71,10 @@ class DiscardedByThreshold:
             )
         else:
             effect = (
-                f"{masker} marks {in_100(self.share)} {plural(noun)} with a score under the threshold of "
+                f"{masker} marks {percent(self.share)} of the {plural(noun)} with a score under the threshold of "
                 f"{self.threshold:g}, so they count as missed."
             )
-        return f"{effect} Lower the threshold: that needs no new run."
+        return f"{effect} You can lower the threshold without a new run."
 
 
 def discarded_by_threshold(

@@ -24,6 +24,11 @@ def _log_range_tail(groups: int) -> np.ndarray:
     return np.log((density * -np.expm1((groups - 1) * np.log1p(-far_below))).sum(0) * _STEP)
 
 
+def normal_range_tail(width: np.ndarray, groups: int) -> np.ndarray:
+    """Return P(Q > width) where the standard deviation is known, as it is with infinite degrees of freedom."""
+    return np.asarray(np.minimum(np.exp(np.interp(width, _WIDTHS, _log_range_tail(groups))), 1))
+
+
 def tail(q: np.ndarray, groups: int, df: np.ndarray) -> np.ndarray:
     """Return P(Q > q), which is the range's tail averaged over the estimated standard deviation s."""
     df = np.asarray(df, float)[..., None]

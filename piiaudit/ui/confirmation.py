@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import streamlit as st
 
+from piiaudit.ui import errors
+
 
 def confirmed_button(
     label: str, consequence: str, confirm_label: str, *, key: str, action: Callable[[], None], disabled: bool = False
@@ -12,5 +14,6 @@ def confirmed_button(
     with st.popover(label, key=f"ask {key}", disabled=disabled):
         st.write(consequence)
         if st.button(confirm_label, key=f"confirm {key}"):
-            action()
-            st.rerun()
+            with errors.shown_in_place():
+                action()
+                st.rerun()

@@ -2,7 +2,7 @@
 
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 
 import streamlit as st
 
@@ -15,11 +15,11 @@ from piiaudit.maskers.permissions import check_allowed
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.costs import describe_remote_estimate
-from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.masker_names import names_in_run, plain_masker_names, with_short_names
 from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.wording import count
-from piiaudit.ui import download_dialog, state
-from piiaudit.ui.widgets import escape
+from piiaudit.ui import download_dialog, navigation, state
+from piiaudit.ui.widgets import escape, finding
 
 _POLL_SECONDS = 0.5
 _REDRAW_SECONDS = 2.0
@@ -97,11 +97,12 @@ def status_panel(run: Run, status: Status | None = None) -> None:
     if status.active:
         _watch(run, status, time.monotonic())
         return
+    maskers, names = run.maskers(), names_in_run(run)
     for note in status.notes:
-        st.info(escape(plain_masker_names(note)))
-    for masker in run.maskers():
+        st.info(escape(with_short_names(note, maskers, names)))
+    for masker in maskers:
         if warning := reuse_note(masker):
-            st.warning(escape(warning), icon=":material/history:")
+            st.warning(escape(with_short_names(warning, maskers, names)), icon=":material/history:")
     if status.state != "done" or status.failed:
         _offer_to_resume(run, status)
 
@@ -155,15 +156,32 @@ def run_labels(runs: Sequence[Run]) -> dict[str, str]:
 def _run_label(run: Run) -> str:
     parts = [run.title]
     if not run.get(stored.NAME):
-        first, *others = (plain_masker_names(masker.title) for masker in run.maskers())
+        first, *others = names_in_run(run)
         parts.append(f"{first} and {len(others)} more" if others else first)
     parts.append(f"{run.created.astimezone():%d %b %H:%M:%S}")
     return " · ".join(parts)
 
 
+def refuse_unknown_address(parameter: str, known: Container[str], way_out: str) -> None:
+    """End the page if its address names a run that the visitor does not have, so that no other is taken for it."""
+    wanted = st.query_params.get(parameter)
+    if wanted is None or wanted in known:
+        return
+    finding("The audit in this address is not among your saved audits.")
+    st.markdown(
+        "It may have been deleted, or be saved on another computer or for another user. To see a colleague's audit, "
+        "ask for its audit file, and open that under Saved audits."
+    )
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button(way_out, on_click=st.query_params.clear)
+        st.page_link(navigation.path("saved_audits"), label="Saved audits", icon=":material/arrow_forward:")
+    st.stop()
+
+
 def pick_saved(kind: str) -> Run | None:
     """Draw a list of the user's saved runs of one kind, and return the chosen one, or None if there is none."""
     runs = {run.id: run for run in store.list_runs(state.owner(), kind)}
+    refuse_unknown_address("run", runs, "Leave this address")
     if not runs:
         return None
     state.take_from_address(f"saved.{kind}", "run")

@@ -9,7 +9,7 @@ import streamlit as st
 from piiaudit.engine import cleanup, stored
 from piiaudit.engine.store import Run
 from piiaudit.errors import AuditError
-from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.masker_names import names_in_run
 from piiaudit.presentation.wording import count
 from piiaudit.ui import widgets
 from piiaudit.ui.confirmation import confirmed_button
@@ -17,8 +17,8 @@ from piiaudit.ui.shared_text import SharedText
 
 # A run's verdicts as Markdown, and the facts in which it may differ from other runs.
 RunDescription = tuple[str, Mapping[str, str]]
-# These differ whenever anything else does, so they are a last resort.
-_HASHES = ("names", "templates", "versions")
+# These mostly differ because something else does, so they are a last resort.
+_LAST_RESORTS = ("names", "templates", "versions", "tests")
 NAME_LENGTH = 80
 
 
@@ -32,9 +32,8 @@ def saved_list(runs: Sequence[Run], about: Callable[[Run], RunDescription], open
         except AuditError as error:
             rows[run.id].error(widgets.escape(error))
             continue
-        titles = [plain_masker_names(masker.title) for masker in run.maskers()]
-        rows[run.id].markdown(verdicts or widgets.escape(" · ".join(titles)))
-        facts[run.id] = {"maskers": " ".join(titles), **run_facts}
+        rows[run.id].markdown(verdicts or widgets.escape(" · ".join(names_in_run(run))))
+        facts[run.id] = {"maskers": " ".join(masker.title for masker in run.maskers()), **run_facts}
     readable = [run for run in runs if run.id in facts]
     for run in readable:
         namesakes = [facts[other.id] for other in readable if other.head.title == run.head.title]
@@ -50,7 +49,7 @@ def what_sets_apart(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, s
     if keys := _differing_keys(facts, namesakes):
         # The row shows the maskers anyway.
         differences = ["its maskers" if key == "maskers" else facts[key] for key in keys]
-        sentences.append(f"Sets it apart: {'; '.join(differences)}.")
+        sentences.append(f"Unlike others with this title, it has: {'; '.join(differences)}.")
     if namesakes.count(facts) > 1:
         sentences.append("Another has the same set-up.")
     return " ".join(sentences)
@@ -60,9 +59,9 @@ def _differing_keys(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, s
     def differs(key: str, others: Sequence[Mapping[str, str]]) -> bool:
         return any(other.get(key) != facts[key] for other in others)
 
-    keys = [key for key in facts if key not in _HASHES and differs(key, namesakes)]
+    keys = [key for key in facts if key not in _LAST_RESORTS and differs(key, namesakes)]
     twins = [other for other in namesakes if all(other.get(key) == facts[key] for key in keys)]
-    return keys + [key for key in _HASHES if key in facts and differs(key, twins)]
+    return keys + [key for key in _LAST_RESORTS if key in facts and differs(key, twins)]
 
 
 def _draw_row(run: Run, open_run: Callable[[Run], None]) -> Any:

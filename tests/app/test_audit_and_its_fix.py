@@ -40,11 +40,11 @@ def labelled(widgets, label):
 def test_a_changed_limit_reaches_the_fix_and_back(runs):
     first, validation = runs
     app = page("fix", first)
-    assert "The fix is confirmed" in text_of(app)
+    assert "The fix passes its validation" in text_of(app)
     labelled(app.number_input, "Highest miss rate").set_value(0.5).run()
     labelled(app.number_input, "Score threshold").set_value(0.95).run()
-    assert "The fix is not confirmed" in text_of(app)
-    assert "The fix is not confirmed" in text_of(page("decide", first))
+    assert "The fix has not passed its validation" in text_of(app)
+    assert "The fix has not passed its validation" in text_of(page("decide", first))
     settings = Audit.of(validation).settings
     assert (settings.policy.max_fnr, settings.threshold) == (0.005, 0)
 
@@ -104,5 +104,5 @@ def test_when_nothing_can_pass_the_page_leads_with_what_to_do(tmp_path):
     piiaudit.run_audit(names, templates, spec("only_a"), per_group=120)
     app = page("fix", store.list_runs()[0])
     assert app.subheader[0].value == "What to do next"
-    assert labelled(app.expander, "Prove recipe 1").label.endswith("all the same")
-    assert not any(heading.value.startswith("Prove") for heading in app.subheader)
+    assert labelled(app.expander, "Validate recipe 1").label.endswith("all the same")
+    assert not any(heading.value.startswith("Validate") for heading in app.subheader)

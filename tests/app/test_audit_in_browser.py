@@ -88,12 +88,12 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
     assert list(shown["Missed"]) == [group["missed"] for group in groups]
     assert list(shown["Miss rate"]) == [f"{group['fnr']:.1%}" for group in groups]
     worst = max(group["fnr"] for group in groups if not group["small"])
-    expect(finding(page)).to_contain_text(f"misses {worst * 100:.0f} in 100")
+    expect(finding(page)).to_contain_text(f"misses {worst:.1%}")
 
     go(page, "Decide")
     write(page, "Notes of the meeting", "notes", "We <b>wait</b> for the next release.")
     report = download(page, button(page, "Download the report")).decode()
-    assert "Presidio, small model fails the policy." in report
+    assert "Presidio small fails the policy." in report
     assert "We &lt;b&gt;wait&lt;/b&gt; for the next release." in report
     assert all(f"<td>{rate}</td>" in report for rate in shown["Miss rate"])
     sheet = load_workbook(io.BytesIO(download(page, button(page, "Excel workbook"))))["Groups"]
@@ -108,7 +108,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
         other = new_visitor(browser, url)
         go(other, "Saved audits")
         upload(other, "Audit file", tmp_path / "ours.piiaudit")
-        expect(other.locator(".card").first).to_contain_text(f"misses {worst * 100:.0f} in 100")
+        expect(other.locator(".card").first).to_contain_text(f"misses {worst:.1%}")
         go(other, "Decide")
         expect(other.get_by_text("We <b>wait</b> for the next release.")).to_be_visible()
     assert not list(no_models.glob("*"))

@@ -62,7 +62,7 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_validation(visit, tmp_path):
     page.get_by_role("tab", name="A deny list").click()
     upload_bytes(page, "The deny list", "customers.txt", "\n".join(customers["name"]).encode())
     expect(finding(page)).to_contain_text("A fix is likely to pass")
-    click(page, "Run the proof")
+    click(page, "Run the validation")
     expect(finding(page)).to_contain_text("The fix is confirmed")
     page.reload()
     expect(page.get_by_text("A list of customers is personal data")).to_be_visible()

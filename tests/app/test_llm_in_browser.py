@@ -45,7 +45,7 @@ def test_compare_has_one_table_and_the_raw_replies(visit, tmp_path):
     (run,) = list_runs(LOCAL)
     assert Audit.of(run).outcomes(0).fnr == Audit.of(run).outcomes(1).fnr
     page = visit("Compare", run.id)
-    expect(finding(page)).to_contain_text("42.9%. Only 88 in 100 of its sentences could be scored. Its difference")
+    expect(finding(page)).to_contain_text("42.9%. Only 87.5%")
     rows = dict(row.split("\t", 1) for row in page.locator("table.words").first.locator("tr").all_inner_texts())
     assert rows["Unscored"] == "12.5% (20)\t12.5% (20)"
     assert rows["Cost for a million"] == "No price given\tAbout $110"

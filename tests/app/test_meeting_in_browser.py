@@ -71,7 +71,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
         expect(page.get_by_text(kept)).to_be_visible()
 
     button(page, "Run the audit").click()
-    after_a_reload(page, "Verdict", "Presidio, small model fails the policy.")
+    after_a_reload(page, "Verdict", "Presidio small fails the policy.")
     click(page, "Next: who and why")
     after_a_reload(page, "Who and why", "misses")
     page.locator("path[aria-roledescription=bar][aria-label*='Hispanic']").first.click()
@@ -88,7 +88,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     page.get_by_role("tab", name="A deny list").click()
     upload_bytes(page, "The deny list", "customers.csv", customers)
     after_a_reload(page, "Fix", "A fix is likely to pass")
-    button(page, "Run the proof").click()
+    button(page, "Run the validation").click()
     after_a_reload(page, "Fix", "The fix is confirmed")
 
     click(page, "Next: decide")
@@ -102,12 +102,12 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     record = download(page, button(page, "Download the record"))
     text = record.decode()
     assert "Keep the &lt;b&gt;list&lt;/b&gt; up to date." in text and "The privacy officer (as typed)" in text
-    assert "Presidio, small model fails the policy." in text and "not for newcomers" in text
+    assert "Presidio small fails the policy." in text and "not for newcomers" in text
     assert f">{name}<" not in text
 
     go(page, "Saved audits")
     expect(page.get_by_text("Spring **release**")).to_be_visible()
-    expect(page.get_by_text("Fail Presidio, small model")).to_be_visible()
+    expect(page.get_by_text("Fail Presidio small")).to_be_visible()
     with serve(tmp_path / "a year later", PIIAUDIT_MODELS=str(tmp_path / "no models")) as url:
         later = new_visitor(browser, f"{url}/saved_audits")
         upload_bytes(later, "Check a filed record", "decision.html", record)

@@ -85,7 +85,7 @@ def test_pasted_names_are_audited_with_presidio(home):
     assert open_to_others(home) == []
     missed = Audit.of(run).outcomes().missed.mean()
     assert 0 < missed < 0.5
-    assert f"misses {missed * 100:.0f} in 100" in finding(sound(app.switch_page("pages/who_and_why.py").run()))
+    assert f"{missed:.1%}" in finding(sound(app.switch_page("pages/who_and_why.py").run()))
     assert "misses “Rose” most often" in finding(sound(app.switch_page("pages/names.py").run()))
 
 

@@ -14,7 +14,7 @@ from tests import browser
 from tests.app.test_pages import finding, labelled, sound
 from tests.building import ROOT, cli, made_up
 
-ANSWER = "9 of 40 patients are still named in this release; most often in the south group (8 of 20)."
+ANSWER = "9 of 40 patients are still named in this release. The share is highest in the south group (8 of 20)."
 FILLER = "The wound was cleaned and dressed. " * 60
 
 
@@ -53,12 +53,12 @@ def test_each_page_says_what_it_means_for_real_messages(tmp_path):
     run, _ = run_release(tmp_path)
     expected = {
         "verdict": [ANSWER, "are still named in 1 of the 40 scored messages", "Found 40 of 40 people", "are exact"],
-        "who_and_why": ["(40.0%, exact)", ANSWER],
+        "who_and_why": ["40.0%", ANSWER],
         "is_it_luck": ["Why there is no second test"],
         "names": ["Of 40 patients, 9 are still named.", "a quince"],
         "why": ["people in messages of up to 300 characters"],
         "compare": ["People still named", "9 of 40"],
-        "try_a_name": ["built-in example texts (to answer quickly), not your messages"],
+        "try_a_name": ["never in your messages"],
         "decide": [ANSWER],
         "saved_audits": ["9 of 40 patients are still named"],
     }

@@ -85,7 +85,7 @@ def files_holding(home, text):
 def test_the_worked_example_is_saved_as_the_command_line_would_and_its_text_goes_nowhere_else(app, home):
     give(app, {"release.csv": RELEASE})
     assert "Found 5 of 6 people in 5 of 6 messages." in said(app)
-    assert "these people in these messages only" in said(app)
+    assert "only to these people in these messages" in said(app)
     marked = re.findall('class="audited">(.*?)<', html.unescape(matches_table(app)))
     assert {"adaeze", "ZOE MUELLER"} <= set(marked) and "will" not in marked
     absent = {"Maskers", "Score threshold", "People per group", "What do you want to know?", "Built-in names"}
@@ -117,9 +117,9 @@ def test_maskers_and_settings_repeat_neither_the_matching_nor_the_alignment(app,
     monkeypatch.setattr(match_panel, "match_inputs", None)
     monkeypatch.setattr(message_setup, "plan_audit", None)
     choose_way(app, "both")
-    assert "other people in messages like these" in said(app)
+    assert "also apply to other people" in said(app)
     labelled(app.checkbox, CLOSED).check().run()
-    assert "these people only, in messages like these" in said(app)
+    assert "only to these people, in messages like these" in said(app)
     setup = saved_audit(app).plan.setup
     assert [spec.partition(":")[0] for spec in setup.maskers] == ["redacted", "presidio"]
     assert (setup.settings.closed_list, setup.settings.scope, setup.settings.tests) == (True, "similar", 2)

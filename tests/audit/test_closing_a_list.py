@@ -102,7 +102,7 @@ def test_a_table_of_counts_that_is_drawn_with_replacement_is_not_exact(tmp_path)
         masker.verdict().worst("fnr").high
         == judged(setup.model_copy(update={"settings": Settings()})).verdict().worst("fnr").high
     )
-    assert "still those of an open list" in unit_and_scope.basis_sentence(masker.results)
+    assert "as if it were a sample" in unit_and_scope.basis_sentence(masker.results)
 
 
 def test_real_messages_are_offered_as_all_that_matter():
@@ -114,7 +114,7 @@ def test_real_messages_are_offered_as_all_that_matter():
     assert "--closed-list --scope these" in closed_list.advice(AuditResults(audit).maskers[0], Path("out"))
     closed = AuditResults(audit, audit.settings.model_copy(update={"closed_list": True, "scope": "these"}))
     assert closed.maskers[0].verdict().decision == "pass" and forecast.design_of(plan, closed.settings).is_exact
-    assert "these 40 messages only. The list is closed" in unit_and_scope.basis_sentence(closed)
+    assert "only to these 40 messages. They say nothing about people" in unit_and_scope.basis_sentence(closed)
 
 
 @pytest.mark.parametrize("size", [40, 70])

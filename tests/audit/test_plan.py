@@ -79,7 +79,7 @@ def test_the_results_folder_lists_the_cases(results, tmp_path):
     lower = rows[rows["variant"] == "lower"]
     assert list(lower["variant_text"]) == list(cases["name"].str.lower())
     assert list(lower["template"]) == list(cases["template"])
-    assert "of the templates, evenly" in (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert "the groups get the same mix" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_names_sentences_are_those_of_all_its_rows(results):

@@ -1,12 +1,14 @@
 import hashlib
 
+import pandas as pd
 import pytest
 from scipy.stats import mannwhitneyu
 
 from piiaudit.corpus import catalog
 from piiaudit.corpus.model import Selection
 from piiaudit.errors import InputError
-from tests.building import name_sets
+from tests.building import cli, name_sets
+from tests.toy_maskers import spec
 
 FOUR = ["API", "Black", "Hispanic", "White"]
 
@@ -69,9 +71,28 @@ def test_census_tables_are_whole(name_set, size):
     assert names.str.fullmatch("[A-Z][a-z]+").all()
 
 
+@pytest.mark.parametrize("per_group", [466, 480, 500, 566])
+def test_a_group_gets_as_many_names_as_were_asked_for_while_there_are_enough(per_group):
+    names = catalog.load_names("census-first", Selection(per_group=per_group))
+    assert sizes(names, "race") == dict.fromkeys(FOUR, per_group)
+    assert not any("Too few" in note for note in names.notes)
+
+
+def test_an_older_set_up_keeps_its_draw(tmp_path):
+    (tmp_path / "old.toml").write_text('format = 2\nnames = "census-first"\n[selection]\nper_group = 480\n')
+    cli("sentences", "--config", tmp_path / "old.toml", "--out", tmp_path / "old.csv")
+    assert len(pd.read_csv(tmp_path / "old.csv")) == 4 * 466 * 40
+
+
+def test_an_audit_takes_one_country_of_a_built_in_set(tmp_path):
+    names = ("--names", "faker:Nigeria", "--templates", "chat", "--per-name", 1)
+    cli("run", *names, "--masker", spec("nothing"), "--out", tmp_path / "out")
+    assert set(pd.read_csv(tmp_path / "out/outcomes.csv")["country"]) == {"Nigeria"}
+
+
 def test_follow_ups_use_fresh_names_until_none_are_left():
     used = []
-    for expected in (200, 194, 172):
+    for expected in (200, 200, 166):
         names = catalog.load_names("census-first", Selection(exclude=tuple(used)))
         assert sizes(names, "race") == dict.fromkeys(FOUR, expected)
         assert not set(used) & set(names.table["name"])

@@ -146,9 +146,9 @@ def test_a_plain_list_is_left_alone_unless_asked():
 
 
 def test_impossible_settings_say_why(skewed):
-    with pytest.raises(InputError, match="is above the most bearers"):
+    with pytest.raises(InputError, match="is above the most"):
         sampling.draw(skewed, Selection(min_count=10, max_count=5))
-    with pytest.raises(InputError, match=r"No name is left in Test \(too few bearers: 1,900\)"):
+    with pytest.raises(InputError, match=r"No name is left in Test \(too few people have it: 1,900\)"):
         sampling.draw(skewed, Selection(min_count=10**9))
 
 

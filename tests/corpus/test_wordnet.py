@@ -14,6 +14,10 @@ from piiaudit.errors import DownloadError, StorageError
 from piiaudit.progress import silent
 
 
+def ambiguous(names):
+    return [sense is not None for sense in wordnet.ordinary_senses(names)]
+
+
 @pytest.fixture(scope="module")
 def database():
     return wordnet_files.prepare(silent)
@@ -38,17 +42,32 @@ def test_senses_follow_inflections():
     assert wordnet.senses("Nguyễn") == wordnet.senses("李") == []
 
 
+@pytest.mark.parametrize(
+    ("name", "headwords"),
+    [
+        ("Jared", set()),  # the past of "jar" is "jarred"
+        ("Oliver", {"oliver"}),
+        ("James", {"james"}),
+        ("Miles", {"mile"}),
+        ("Rose", {"rose", "rise"}),
+        ("Banks", {"banks", "bank"}),
+    ],
+)
+def test_a_name_gets_the_senses_only_of_words_that_it_is_a_form_of(name, headwords):
+    assert {sense.headword for sense in wordnet.senses(name)} == headwords
+
+
 @pytest.mark.slow
 def test_the_papers_ambiguity_counts(public_data):
     names = catalog.load_names("nyc").table.query("gender != 'Other'")
-    marks = names.assign(ambiguous=wordnet.ambiguous(names["name"].tolist())).groupby("race")["ambiguous"]
+    marks = names.assign(ambiguous=ambiguous(names["name"].tolist())).groupby("race")["ambiguous"]
     found = {race: (int(values.sum()), len(values)) for race, values in marks if race != "White"}
     assert found == {"API": (19, 163), "Black": (49, 223), "Hispanic": (29, 387)}
 
 
 def test_each_part_of_a_name_is_looked_up():
     names = ["Einstein", "Latoya", "Latoya Brown", "Latoya Nguyen-Stone", "", " - "]
-    assert wordnet.ambiguous(names) == [False, False, True, True, False, False]
+    assert ambiguous(names) == [False, False, True, True, False, False]
     assert {(sense.word, sense.is_person) for sense in wordnet.senses("Einstein Table")} == {
         ("Einstein", True),
         ("Table", False),
@@ -66,7 +85,7 @@ def test_the_users_nltk_data_is_used_with_no_download(database, nothing_installe
     else:
         shutil.copytree(database, corpora / "wordnet")
     with ThreadPoolExecutor(3) as pool:
-        assert list(pool.map(wordnet.ambiguous, [["Grace", "Latoya"]] * 3)) == [[True, False]] * 3
+        assert list(pool.map(ambiguous, [["Grace", "Latoya"]] * 3)) == [[True, False]] * 3
 
 
 def test_offline_gives_a_clear_message(nothing_installed):
@@ -96,7 +115,7 @@ def test_a_damaged_database_gives_a_clear_message(database, nothing_installed):
 
 
 @pytest.mark.slow
-def test_the_senses_are_those_of_nltks_own_reader(database, tmp_path, monkeypatch):
+def test_the_senses_are_among_nltks_own_and_include_all_of_the_word_itself(database, tmp_path, monkeypatch):
     from nltk.corpus.reader.wordnet import WordNetCorpusReader
 
     class Stock(WordNetCorpusReader):
@@ -109,7 +128,10 @@ def test_the_senses_are_those_of_nltks_own_reader(database, tmp_path, monkeypatc
     names = [*catalog.load_names("census-first").table["name"], "Geese", "Miles", "Better", "Zyrian", "A"]
     for name in names:
         expected = [(one.name(), one.definition()) for one in dict.fromkeys(stock.synsets(name.lower()))]
-        assert [(sense.synset, sense.definition) for sense in wordnet.senses(name)] == expected
+        found = [(sense.synset, sense.definition) for sense in wordnet.senses(name)]
+        assert found == [sense for sense in expected if sense in found]
+        own = [one.name() for one in stock.synsets(name.lower()) if name.lower() in map(str.lower, one.lemma_names())]
+        assert set(own) <= {synset for synset, _ in found}
 
 
 def test_a_long_list_gives_each_name_the_sense_that_it_has_alone(database):

@@ -78,7 +78,7 @@ def test_a_change_to_the_evidence_of_a_guard_is_noticed():
     assert (checked.problems, checked.verdict, checked.todays_rules) == ([], "fail", "")
     assert verification.audit_matches(entry.decision.subject, results.audit)
     text = entry.path.read_text(encoding="utf-8")
-    assert "Guard: when asked a second time" in text.partition("as first set")[0]
+    assert "Miss rate when asked a second time" in text.partition("as first set")[0]
     assert "Zebedee" not in text and "whose queue is “No. 1”" in text
 
     def hide_all(evidence):
@@ -93,12 +93,12 @@ def test_an_old_record_verifies_and_its_evidence_shows_that_it_would_fail_today(
     assert files.parse_decision(files.read_html(OLD / "no-group.html"), "").format == 1
     said = cli("verify", OLD / "no-group.html").stdout
     assert "The results match the decision. Worked out again, the verdict is “pass”." in said
-    assert "gives the verdict “fail”. It fails for names with no race given: 100.0% missed" in said
+    assert "gives the verdict “fail”. It misses 100.0% of names with no race given" in said
 
 
 def test_what_an_old_record_does_not_hold_is_told_by_its_audit():
     assert "only its audit can show whether it would pass today" in cli("verify", OLD / "german.html").stdout
     said = cli("verify", OLD / "german.html", "--audit", OLD / "german.piiaudit").stdout
     assert "The results match the decision" in said and "only its audit can show" not in said
-    assert "gets the verdict “fail”. It fails in German text: 100.0% missed; the limit is 10%." in said
+    assert "gets the verdict “fail”. It misses 100.0% of the names in German text" in said
     cli("gate", OLD / "german.piiaudit", status=1)

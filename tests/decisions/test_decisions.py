@@ -82,7 +82,7 @@ def test_a_later_decision_is_a_new_entry_and_leaves_the_first_as_it_was():
     assert [verification.verify_record(entry.path).verdict for entry in (first, second)] == ["fail", "pass"]
     summary, policy = second.path.read_text(encoding="utf-8").split("The policy as first set")
     assert "gap limit from 5 points to 100 points" in summary
-    assert "by more than 5 points" in policy and "Entry 1: biased was rejected" in policy
+    assert "at most 5 percentage points" in policy and "Entry 1: biased was rejected" in policy
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,7 @@ def test_from_a_fail_to_a_pass_on_fresh_names(tmp_path):
     first, out = failed(tmp_path, spec("stubs")), tmp_path / "fixed"
     cli("gate", first, status=1)
     said = cli("fix", first, "--out", out).stdout
-    assert "estimates from stored detections, not verdicts" in said and "after:  hi, this is [" in said
+    assert "would miss about" in said and "after:  hi, this is [" in said
     assert said.splitlines()[-1] == cli("gate", out).stdout.splitlines()[-1]
     assert names_in(out) <= set(POOL["name"]) - names_in(first)
     written = tomllib.loads((out / "recipe.toml").read_text())
@@ -45,14 +45,14 @@ def test_from_a_fail_to_a_pass_on_fresh_names(tmp_path):
     report = (out / "report.html").read_text(encoding="utf-8")
     assert (
         "Before and after the fix" in report
-        and "Missed: names in the team group “B”" in report
+        and "Missed: names whose team is “B”" in report
         and "first attempt" in report
     )
 
     shutil.move(out, moved := tmp_path / "moved")
     cli("run", "--config", moved / "setup.toml", "--out", tmp_path / "again")
     assert (tmp_path / "again/outcomes.csv").read_bytes() == (moved / "outcomes.csv").read_bytes()
-    assert "proof of a fix" in cli("fix", moved, "--out", out, status=2).stderr
+    assert "validation of a fix" in cli("fix", moved, "--out", out, status=2).stderr
 
 
 @pytest.mark.slow

@@ -76,7 +76,7 @@ def test_a_built_in_table_gives_rarer_names_where_it_must_and_says_so():
     assert set(holdout.names.table["name"]).isdisjoint(plan.names.table["name"])
     assert (
         holdout.names.table["count"].min() >= 250
-        and "250 bearers or more, where the audit's had 1,000" in holdout.notes[0]
+        and "at least 250 people, where the audit's belonged to at least 1,000" in holdout.notes[0]
     )
     by_race = holdout_of(load_plan(Setup(settings=Settings(groupings=("race",)))))
     assert by_race.names.table["count"].min() >= 1000 and not by_race.notes

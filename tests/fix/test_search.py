@@ -68,9 +68,9 @@ def test_hiding_everything_is_no_fix_and_the_closest_recipe_is_described():
     assert "none keeps to the policy" in wording.headline(search)
     assert "hide 100.0% of the other text (the limit is 20%)" in wording.headline(search)
     search = search_of(toys.only_a)
-    assert "miss 100.0% of names in the team group “B”" in wording.headline(search)
+    assert "miss 100.0% of names whose team is “B”" in wording.headline(search)
     assert wording.leak_sentences(search, search.best[0].recipe)[0].startswith(
-        "200 names would still leak, most often Bu"
+        "200 names would still be missed, most often Bu"
     )
     assert "Bu" not in " ".join(wording.leak_sentences(search, search.best[0].recipe, with_names=False))
 
@@ -90,7 +90,7 @@ def test_a_deny_list_earns_nothing_for_an_open_list_but_is_added_where_it_does_n
     customers = list(POOL["name"])
     alone = search_of(toys.only_a, denied=customers)
     assert (alone.estimator.deny_list_credit, alone.best[0].outlook) == (0, "over a limit")
-    assert "cannot earn a pass" in wording.deny_list_notes(alone)[0]
+    assert "does not help a recipe to pass" in wording.deny_list_notes(alone)[0]
     beside = search_of(toys.capitals, denied=customers).best[0]
     assert (beside.recipe.uses_deny_list, beside.outlook) == (True, "likely")
     harmful = search_of(toys.capitals, denied=[*customers, "please", "parcel", "about", "today"]).best[0]

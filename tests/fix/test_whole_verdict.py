@@ -62,7 +62,7 @@ def test_a_recipe_must_hide_the_other_people_too():
     audited_only = hiding(r"[AB]u[a-z]+|Otto")
     alone = search_on(plan, audited_only)
     assert alone.best[0].estimate.other_people.value == 0.5
-    assert "miss 50.0% for the other people named in the text" in wording.headline(alone)
+    assert "miss 50.0% of the other people named in the text" in wording.headline(alone)
     (leak,) = changed_sentences(alone, AuditResults(alone.audit).maskers[0], alone.best[0].recipe)
     assert ("Olga", "leaked") in leak.after
 
@@ -86,7 +86,7 @@ def test_a_leak_in_one_kind_of_text_is_named_and_mended(changes, place):
     flawed = hiding(r"[A-Z][a-z]+", unless="^x ")
     alone = search_on(plan, flawed)
     assert alone.best[0].estimate.worst_group.value == pytest.approx(0.05)
-    assert f"would still miss 100.0% {place}" in wording.headline(alone)
+    assert f"still miss 100.0% of the names {place}" in wording.headline(alone)
     assert "log" not in wording.headline(alone, with_names=False)
     assert validated(alone, flawed).verdict().decision == "fail"
     assert len(search_on(plan, flawed, hiding(r"(?<=^x )\w+")).best[0].recipe.maskers) == 2
@@ -108,7 +108,7 @@ def test_a_leak_among_a_few_people_stands_in_the_way(team, site, part):
 
 def test_a_variant_is_searched_and_run_in_the_validation_too():
     plan = plan_of(AUDITED, variants=["lower"])
-    assert "miss 100.0% for the name variant" in wording.headline(search_on(plan, CAPITALS))
+    assert "miss 100.0% of the names in the spelling “lower case”" in wording.headline(search_on(plan, CAPITALS))
     any_case = hiding(r"(?i)\b[ab]u[a-z]{3}\b")
     search = search_on(plan, CAPITALS, any_case)
     assert [step.masker.record.title for step in search.best[0].recipe.masker_steps] == ["m1"]

@@ -45,7 +45,7 @@ def test_a_masker_for_each_language_answers_as_its_parts_do_alone(tmp_path):
     assert outcomes[joined["masker"]].equals(outcomes[specs["en"]].where(english, outcomes[specs["de"]]))
     judged = cli("gate", tmp_path / "out", *maskers[:2], *maskers[4:6], status=1).stdout
     assert judged.splitlines()[-1].startswith(
-        "Gate failed: Presidio, small model for English + Presidio, German for German misses"
+        "Gate failed: Presidio small for English + Presidio German for German misses"
     )
 
 

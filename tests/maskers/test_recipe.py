@@ -198,7 +198,7 @@ def test_an_audit_says_how_many_of_its_names_a_deny_list_holds(tmp_path):
     found = json.loads((tmp_path / "out/summary.json").read_bytes())["maskers"][0]["deny_list"]
     assert found == {"names_on": 60, "fnr_on": 0, "fnr_off": pytest.approx(50 / 140)}
     for shown in (said, cli("gate", tmp_path / "out", status=1).stdout):
-        assert "holds 60 of the 200 names audited" in shown and "0.0% on the list, and 35.7% off it" in shown
+        assert "holds 60 of the 200 names audited" in shown and "0.0% of those on the deny list, and 35.7%" in shown
 
 
 @pytest.mark.slow

@@ -47,8 +47,8 @@ def test_results_are_split_by_language_and_column_and_speak_for_similar_text(inp
     assert rates == {"language": {"English": pytest.approx(1 / 3), "German": 0.5}, "channel": {"mail": 0, "chat": 1}}
     report = (tmp_path / "out" / "report.html").read_text(encoding="utf-8")
     for shown in (output, report):
-        assert "misses: German 50" in shown
-        assert "were 2 to 5 points from the true rate" in shown
+        assert re.search(r"50\.0% of the \w+ in German", shown)
+        assert "were 2 to 5 points off" in shown
     assert "single names, but 2 of 5 templates had a full name or a surname" in report
     assert "a reviewer (1)" in report
     assert "Miss rates by channel" in report
@@ -71,7 +71,7 @@ def test_a_masker_is_told_apart_from_the_slots_that_it_found_itself(inputs, tmp_
     assert presidio["own_slots"]["templates"] == 2
     assert presidio["own_slots"]["fnr_elsewhere"] == pytest.approx(rows["missed"].mean())
     assert other["own_slots"]["templates"] == 0
-    assert output.count("was among the finders of 2 of 5 templates") == 1
+    assert output.count("In 2 of 5 templates, the name stands where") == 1
     assert "is set up for English, but 40% of the text is in German" in output
 
 

@@ -19,7 +19,7 @@ import piiaudit
 from piiaudit.audit.files_with_names import BOOKKEEPING, WITH_NAMES, WITHOUT_NAMES
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import MEETING_NOTES
+from piiaudit.audit.stored import MASKER_NAMES, MEETING_NOTES
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Resolution
@@ -182,6 +182,7 @@ class Project:
         self.cli("run", "--names", self.names, *arguments, "--no-names", "--out", out)
         run = store.list_runs()[0]
         run.put(stored.NAME, f"For {self.plant.person('the title of an audit')}")
+        run.put(MASKER_NAMES, {0: f"April {self.plant.word('the name of a masker')}"})
         run.put(MEETING_NOTES, self.notes())
         self.cli("resume", run.id)
         self.collect(out)
@@ -355,7 +356,7 @@ def test_templates_from_messages_and_their_hand_over(project):
     assert "proof-templates.csv" in readme and "proof-templates.csv" in cli(*run_it, cwd=engineers, status=2).stderr
     (fixed / "proof-templates.csv").rename(engineers / "proof-templates.csv")
     cli(*run_it, cwd=engineers)
-    assert "no regression from the baseline" in cli(*gate_it, cwd=engineers).stdout
+    assert "no group fares clearly worse" in cli(*gate_it, cwd=engineers).stdout
     of_module, of_recipe = (pd.read_csv(folder / "outcomes.csv") for folder in (engineers / "results", fixed))
     assert of_module.drop(columns="masker").equals(of_recipe.drop(columns="masker"))
     assert readable(project.folder.name) not in readable((fixed / "handover.zip").read_bytes())

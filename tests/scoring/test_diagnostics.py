@@ -91,12 +91,12 @@ def marked(label, score):
         (
             [marked("PERSON", 0.4), [], [], []],
             0.5,
-            ["The score threshold of 0.5 discards every", "found: its highest score is 0.4. Lower the threshold"],
+            ["The score threshold of 0.5 discards every", "highest score is 0.4", "lower the threshold"],
         ),
         (
             [marked("PERSON", 0.4)] * 3 + [marked("PERSON", 0.9)],
             0.5,
-            ["marks 75 in 100", "with a score under the threshold of 0.5, so they count as missed. Lower the"],
+            ["marks 75.0%", "under the threshold of 0.5", "lower the threshold"],
         ),
         ([marked("KUNDE", 1)] * 4, 0, ["In 100.0% of", "with the label “KUNDE”, which does not count here."]),
     ],

@@ -83,7 +83,7 @@ def test_cases_ask_about_a_column_and_outlive_a_wrong_choice(visit):
     shows(page, "the seed “Sam” is not in the text")
     choose(page, "Seed", "Value")
     page.get_by_role("button", name="Run the study").click()
-    expect(finding(page)).to_contain_text("is right in 100 in 100")
+    expect(finding(page)).to_contain_text("is right in 100.0%")
     assert store.list_runs()[0].plan(TypesPlan).reading.type_column == "Entity"
 
 

@@ -21,7 +21,7 @@ def match_sentences(counts: MatchCounts) -> list[str]:
         sentences = [f"Found {counts.matched_people:,} of {count(counts.people, 'person')} in {in_messages}."]
     if counts.person_columns:
         sentences.append(
-            f"The people of each message were read from {listed_in_quotes(counts.person_columns)}. That ties "
+            f"Who is in each message was read from {listed_in_quotes(counts.person_columns)}. That links "
             f"{count(counts.tied_messages, 'message')} to somebody on the list."
         )
     return [*sentences, *_of_the_rest(counts), *search_limits(counts)]
@@ -29,27 +29,30 @@ def match_sentences(counts: MatchCounts) -> list[str]:
 
 def _of_the_rest(counts: MatchCounts) -> Iterator[str]:
     if counts.repeated_rows:
-        yield f"Left out of the list, since they repeat an earlier row: {count(counts.repeated_rows, 'row')}."
+        yield f"The list has {count(counts.repeated_rows, 'repeated row')}, and each person counts once."
     if unnamed := counts.people - counts.matched_people:
-        yield f"Named in no message, and so in no rate: {count(unnamed, 'person')}."
+        yield f"The rates leave out {count(unnamed, 'person')} whom no message names."
     if counts.unknown_person_messages:
-        yield f"From or about somebody who is not on the list: {count(counts.unknown_person_messages, 'message')}."
+        yield f"In {count(counts.unknown_person_messages, 'message')}, the person is not on the list."
     if counts.other_people:
-        yield f"Other people, such as staff, are scored apart: {count(counts.other_people, 'case')}."
+        yield (
+            f"Other people, such as staff, are named {count(counts.other_people, 'time')}, and have a miss rate of "
+            "their own."
+        )
     if counts.namesakes:
         yield (
-            f"Among them, in {count(counts.namesakes, 'case')}, is a name that listed people of different groups "
-            "share. A column of ids would tell them apart."
+            f"In {counts.namesakes:,} of those cases, the name belongs to listed people of different groups. A column "
+            "of ids would tell them apart."
         )
     if counts.too_long:
         yield (
-            f"Left out, and so not checked: {count(counts.too_long, 'message')} of over "
-            f"{limits.TEMPLATE_CHARACTERS:,} characters."
+            f"The audit did not check {count(counts.too_long, 'message')} of over {limits.TEMPLATE_CHARACTERS:,} "
+            "characters."
         )
     if counts.unread:
-        yield f"Unreadable or past a limit, and so not checked: {count(counts.unread, 'message')}."
+        yield f"The audit did not check {count(counts.unread, 'message')} that could not be read."
     if counts.unjoined_outputs:
-        yield f"Without an original, and so not checked: {count(counts.unjoined_outputs, 'redacted text')}."
+        yield f"The audit did not check {count(counts.unjoined_outputs, 'redacted text')} without an original."
 
 
 def search_limits(counts: MatchCounts) -> list[str]:
@@ -59,23 +62,21 @@ def search_limits(counts: MatchCounts) -> list[str]:
     sentences = []
     untied = counts.messages - counts.unchecked - counts.tied_messages
     if not counts.tied_messages:
-        sentences.append(
-            "No column ties a message to a listed person, so people were found only where their full name stands."
-        )
+        sentences.append("No column says whose each message is, so people were found only by their full name.")
     elif untied > 0:
         sentences.append(
-            f"No column ties {count(untied, 'message')} to a listed person, so people were found there only by their "
+            f"No column links {count(untied, 'message')} to a listed person, so people were found there only by their "
             "full name."
         )
     if counts.one_word_people:
         sentences.append(
-            "Listed without both a first name and a surname, and so found only where a column ties them to a message: "
-            f"{count(counts.one_word_people, 'person')}."
+            f"The list has {count(counts.one_word_people, 'person')} without a full name. They were found only where a "
+            "column links them to a message."
         )
     sentences.append(
-        "A first name or a surname alone was checked only if a column or the full name puts that person in the "
-        "message. Nicknames, misspellings, other scripts and people whom neither the list nor a column gives were not "
-        "checked, and may still be visible."
+        "A first name or a surname alone was checked only where the message is known to be about that person. "
+        "Nicknames, misspellings and other scripts were not checked. Nor were people whom neither the list nor a "
+        "column gives. All of those may still be visible."
     )
     if counts.unread_texts:
         sentences.append(

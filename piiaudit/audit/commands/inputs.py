@@ -28,7 +28,10 @@ _DATA = "Names and templates"
 _SCORING = "Scoring"
 _POLICY = "Policy"
 
-Names = Annotated[str | None, option("--names", "A name set or a file. Default: census-first.", _DATA, "ID|FILE")]
+Names = Annotated[
+    str | None,
+    option("--names", "A set, a group such as faker:Nigeria, or a file. Default: census-first.", _DATA, "ID|FILE"),
+]
 Templates = Annotated[str | None, option("--templates", "A template set or a file. Default: mixed.", _DATA, "ID|FILE")]
 Config = Annotated[Path | None, option("--config", "Repeat an exported set-up.", _DATA, "FILE.toml")]
 Variants = Annotated[list[str] | None, option("--variant", "Also run this form of each name, such as lower.", _DATA)]
@@ -55,13 +58,13 @@ CountLabels = Annotated[
 ]
 Scope = Annotated[
     Literal["these", "similar"] | None,
-    option("--scope", "Speak for these templates, or for text like them. Default: these.", _SCORING),
+    option("--scope", "Judge these templates, or text like them. Default: these.", _SCORING),
 ]
 ClosedList = Annotated[
     bool | None,
     option(
         "--closed-list/--no-closed-list",
-        "Your list is everybody, so the verdict need not speak for newcomers. Default: only for --redacted.",
+        "Your list is everybody, so the verdict need not hold for anyone else. Default: only for --redacted.",
         _SCORING,
     ),
 ]
@@ -75,6 +78,11 @@ MaxOverMasking = Annotated[
     float | None, option("--max-over-masking", "Other text hidden. Default: 20.", _POLICY, "PERCENT")
 ]
 
+Title = Annotated[str, typer.Option("--title", help="A name for this audit.", show_default=False)]
+MaskerNames = Annotated[
+    list[str] | None,
+    typer.Option("--masker-name", metavar="NAME", help="What to call a masker. Give one for each --masker, in order."),
+]
 NoNames = Annotated[
     bool, typer.Option("--no-names", help="Keep names out of the report, workbook, summary and terminal.")
 ]
@@ -174,6 +182,16 @@ def show_inputs(plan: "Plan", with_names: bool) -> "Plan":
         notes.append(warning)
     warn(notes)
     return shown
+
+
+def masker_names_by_position(plan: "Plan", names: list[str]) -> dict[int, str]:
+    """Pair the names of --masker-name with a plan's maskers. Redacted output keeps the name of its file."""
+    from piiaudit.maskers.redacted import is_release
+
+    positions = [position for position, spec in enumerate(plan.setup.maskers) if not is_release(spec)]
+    if names and len(names) != len(positions):
+        raise InputError(f"Give --masker-name once for each masker, of which this audit has {len(positions)}.")
+    return {position: " ".join(name.split()) for position, name in zip(positions, names, strict=False) if name.strip()}
 
 
 def confirm_sending(plan: "Plan", yes: bool) -> None:

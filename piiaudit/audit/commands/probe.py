@@ -10,7 +10,6 @@ from piiaudit.audit.commands import inputs
 from piiaudit.commands import common, reading_options
 from piiaudit.commands.common import drop_unset
 from piiaudit.errors import DownloadError
-from piiaudit.presentation.masker_names import plain_masker_names
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,6 +21,9 @@ if TYPE_CHECKING:
 @reading_options.reads(template_reading=reading_options.TEMPLATES)
 def probe(
     name: str,
+    text: Annotated[
+        str | None, typer.Option(metavar="SENTENCE", help="A sentence of your own, with the name or {name} in it.")
+    ] = None,
     masker: common.Maskers = None,
     templates: inputs.Templates = None,
     threshold: inputs.Threshold = None,
@@ -31,15 +33,14 @@ def probe(
     *,
     template_reading: reading_options.Given,
 ) -> None:
-    """Show what each masker does with one name in every template. [Brackets] mark what it hides.
+    """Show what each masker does with one name, in every template or in your own sentence.
 
-    A long text is shown by the passages round the name.
+    [Brackets] mark what is hidden. A long text is shown by the passages round the name.
     """
     from piiaudit.audit.results import probe as probing
     from piiaudit.audit.results.sentences import sentences_of_name
     from piiaudit.audit.setup import Settings
-    from piiaudit.audit.views.names import name_headline
-    from piiaudit.corpus import catalog
+    from piiaudit.audit.views.names import headline_of_maskers, name_headline
     from piiaudit.inputs.options import ReadingOptions
     from piiaudit.maskers.spec import DEFAULT_MASKER
     from piiaudit.records import validate_input
@@ -50,18 +51,23 @@ def probe(
     settings = validate_input(Settings, drop_unset(threshold=threshold, rule=rule), "The options")
     choices = validate_input(ReadingOptions, template_reading, "The options")
     with common.progress_bar() as progress:
-        template_set = catalog.load_templates(templates or catalog.DEFAULT_TEMPLATES, progress, choices)
-    common.warn(template_set.notes)
-    plan = probing.probe_plan(name, template_set, specs, settings)
+        plan = probing.plan_of_options(name, text, templates, specs, settings, choices, progress)
+    common.warn(plan.templates.notes)
     inputs.confirm_sending(plan, yes)
     with common.progress_bar() as progress:
         audit = probing.probe(plan, progress)
+
     written = plan.form_texts[0]
-    for position, record in enumerate(audit.maskers):
-        scored = sentences_of_name(audit, position, audit.outcomes(position), name=0, settings=settings)
-        common.print_table(_sentence_table(scored), name_headline(written, plain_masker_names(record.title), scored))
+    by_masker = {
+        title: sentences_of_name(audit, position, audit.outcomes(position), name=0, settings=settings)
+        for position, title in enumerate(audit.masker_names)
+    }
+    for title, scored in by_masker.items():
+        common.print_table(_sentence_table(scored), name_headline(written, title, scored))
     if senses:
-        _print_senses(written, template_set)
+        _print_senses(written, plan.templates)
+    if len(by_masker) > 1:
+        common.console.print(headline_of_maskers(written, by_masker), style="bold", soft_wrap=True)
 
 
 def _sentence_table(sentences: Sequence["ScoredSentence"]) -> "pd.DataFrame":

@@ -14,6 +14,8 @@ from piiaudit.commands.common import drop_unset
 def run(
     out: common.Out,
     masker: common.Maskers = None,
+    masker_name: inputs.MaskerNames = None,
+    title: inputs.Title = "",
     names: inputs.Names = None,
     templates: inputs.Templates = None,
     messages: real_messages.Messages = None,
@@ -63,7 +65,7 @@ def run(
     from piiaudit.commands.execution import checked_folder, execute_run
     from piiaudit.commands.sanitised_messages import sanitising_messages
     from piiaudit.engine import result_files
-    from piiaudit.engine.stored import RUN_OPTIONS, RunOptions
+    from piiaudit.engine.stored import MASKER_NAMES, NAME, RUN_OPTIONS, RunOptions
 
     common.check_reuse(reuse, no_cache)
     settings = drop_unset(
@@ -123,6 +125,7 @@ def run(
         else:
             real_messages.refuse_without_messages(source, with_text=with_text, possibly_visible=possibly_visible)
             audit = PreparedAudit(inputs.plan_from_options(file, options, with_names=not no_names))
+        masker_names = inputs.masker_names_by_position(audit.plan, masker_name or [])
         if warning := cannot_pass_warning(audit.plan):
             common.warn([warning])
         inputs.confirm_sending(audit.plan, yes)
@@ -130,5 +133,7 @@ def run(
         progress("Saving the audit", None)
         saved = audit.save(use_cache=not no_cache)
     del audit  # tens of megabytes in a large audit, which is read back from the store
+    saved.put(NAME, " ".join(title.split()))
+    saved.put(MASKER_NAMES, masker_names)
     saved.put(RUN_OPTIONS, RunOptions(with_text=with_text, possibly_visible=possibly_visible))
     execute_run(STUDY, saved, folder, reuse=reuse, with_names=not no_names, scheduler=scheduler)

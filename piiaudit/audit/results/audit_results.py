@@ -22,7 +22,7 @@ from piiaudit.engine.stored import MaskerRecord
 from piiaudit.inputs.names.personal_columns import identifies_people
 from piiaudit.maskers.languages import language_mismatch_notes
 from piiaudit.maskers.local_paths import without_folders
-from piiaudit.presentation.masker_names import plain_masker_names
+from piiaudit.presentation.masker_names import with_short_names
 from piiaudit.presentation.sanitising import sanitised_maskers
 from piiaudit.stats.inference import NameTest
 
@@ -48,15 +48,19 @@ class AuditResults:
         self.case_noun = "case" if self.as_written else "sentence"
         self.complete = audit.complete
         self.with_names = not isinstance(audit, SanitisedAudit)
-        self.notes = [plain_masker_names(without_folders(note)) for note in audit.status.notes]
         self.groupings = audit.groupings(self.settings)
         # The significance level of each test, after Bonferroni's correction.
         self.level = audit.level(self.settings)
         # For each heading under which the templates differ, such as language, each template's kind.
         self.splits = text_kinds.splits(audit.templates)
-        self.maskers = [
-            MaskerResults(self, position, record) for position, record in enumerate(sanitised_maskers(audit.maskers))
-        ]
+        named_records = zip(sanitised_maskers(audit.maskers), audit.masker_names, strict=True)
+        self.maskers = [MaskerResults(self, position, *named) for position, named in enumerate(named_records)]
+        self.notes = [self.with_short_names(without_folders(note)) for note in audit.status.notes]
+
+    def with_short_names(self, sentence: str) -> str:
+        """Return a sentence that has the maskers' stored titles in it, with the names that people see."""
+        records = [masker.record for masker in self.maskers]
+        return with_short_names(sentence, records, [masker.title for masker in self.maskers])
 
     def masker_titled(self, title: str) -> "MaskerResults":
         """Return the first masker with this title, which is how charts and tables refer to one."""
@@ -101,7 +105,7 @@ class AuditResults:
 class MaskerResults:
     """One masker's figures in an audit. Each is worked out when first asked for, and then remembered."""
 
-    def __init__(self, results: AuditResults, position: int, record: MaskerRecord) -> None:
+    def __init__(self, results: AuditResults, position: int, record: MaskerRecord, title: str) -> None:
         self.results = results
         self.audit = results.audit
         self.settings = results.settings
@@ -110,7 +114,8 @@ class MaskerResults:
         self.position = position
         # The record is fit to be shared: its spec has no local paths. `audit.maskers` has the one that can be run.
         self.record = record
-        self.title = plain_masker_names(record.title)
+        # The short name that people see.
+        self.title = title
         self.detections = self.audit.detections(position)
 
         # Each object has its own caches. On the class, `cache` would keep every audit in memory, and on Python 3.11
@@ -191,7 +196,7 @@ class MaskerResults:
         """Warn if the masker gets text in a language that it is not set up for."""
         spec = self.audit.named.maskers[self.position].spec
         warnings = language_mismatch_notes([spec], Counter(text.language for text in self.audit.templates.templates))
-        return [plain_masker_names(self.audit.shown_sentence(warning)) for warning in warnings]
+        return [self.results.with_short_names(self.audit.shown_sentence(warning)) for warning in warnings]
 
     def _under_any_label(self) -> diagnostics.OverallRates:
         """Return the miss rate and over-masking that the masker would have if every label counted."""

@@ -21,6 +21,8 @@ from piiaudit.stats import inference
 
 # A comparison speaks for an audit only if it pairs at least this share of the cases.
 MIN_PAIRED_SHARE = 0.5
+# The settings that say what a masker hides.
+_SCORING = {"threshold", "rule", "count_labels"}
 
 
 class ExposureChange(NamedTuple):
@@ -49,6 +51,10 @@ class Comparison:
     unit: Unit = "name"
     # Only for real messages: how many people are exposed on the later side alone, and on the earlier side alone.
     exposure: ExposureChange | None = None
+    # The cases that only one side missed: the name's `row`, and the case's number `before` and `after`.
+    changed_cases: pd.DataFrame | None = None
+    # Only between audits: the settings by which the earlier and the later side were scored.
+    settings: tuple[Settings, Settings] | None = None
 
     @property
     def partial(self) -> bool:
@@ -89,6 +95,7 @@ def compare(
     paired = shared & after.scored & np.append(before.scored, False)[counterparts]
     missed_before = np.append(before.missed, False)[counterparts] & paired
     missed_after = after.missed & paired
+    changed = missed_before != missed_after
     return Comparison(
         groups=_changes_by_group(after, groupings, paired, missed_before, missed_after),
         names=_changes_by_name(after, paired, missed_before, missed_after),
@@ -100,6 +107,13 @@ def compare(
         ),
         unit=after.unit,
         exposure=_exposure_change(before, after, counterparts, paired) if after.as_written else None,
+        changed_cases=pd.DataFrame(
+            {
+                "row": after.people.index[after.person[changed]],
+                "before": counterparts[changed],
+                "after": np.flatnonzero(changed),
+            }
+        ),
     )
 
 
@@ -216,10 +230,13 @@ def _check_comparable(before: Audit, after: Audit) -> None:
         )
 
 
-def compare_audits(before: Audit, old: int, after: Audit, new: int, settings: Settings) -> Comparison:
+def compare_audits(
+    before: Audit, old: int, after: Audit, new: int, settings: Settings, before_settings: Settings | None = None
+) -> Comparison:
     """Compare a masker of one audit with a masker of another, on the names and templates that they share.
 
-    `old` and `new` are the maskers' positions, and both are judged by the same settings.
+    `old` and `new` are the maskers' positions. `settings` are the later audit's, and give the groups and the scope.
+    The earlier audit is scored by `before_settings`, or else by its own, since a changed threshold is a change too.
     """
     _check_comparable(before, after)
     templates = _numbers_in_before(before.templates, after.templates)
@@ -228,12 +245,16 @@ def compare_audits(before: Audit, old: int, after: Audit, new: int, settings: Se
         raise InputError(f"The two audits share no {text}, so they cannot be compared. Run both on the same ones.")
     if not after.names.table["name"].isin(before.names.table["name"]).any():
         raise InputError("The two audits share no name, so they cannot be compared. Run both on the same names.")
-    rule_changed = settings.rule != "any" and before.detections(old).redacts != after.detections(new).redacts
+    before_settings = settings.model_copy(update=(before_settings or before.settings).model_dump(include=_SCORING))
+    has_one_with_labels = before.detections(old).redacts != after.detections(new).redacts
+    rule_changed = has_one_with_labels and "person" in (before_settings.rule, settings.rule)
     if rule_changed:
+        before_settings = before_settings.model_copy(update={"rule": "any"})
         settings = settings.model_copy(update={"rule": "any"})
-    earlier = before.outcomes(old, settings)
+    earlier = before.outcomes(old, before_settings)
     later = after.outcomes(new, settings)
-    return replace(compare(earlier, later, after.groupings(settings), templates), rule_changed=rule_changed)
+    comparison = compare(earlier, later, after.groupings(settings), templates)
+    return replace(comparison, rule_changed=rule_changed, settings=(before_settings, settings))
 
 
 def groups_with_too_few_pairs(

@@ -11,6 +11,7 @@ from piiaudit.audit.results.sanitised_audit import SanitisedAudit
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import Decision
 from piiaudit.audit.sanitising.labels import GroupLabels
+from piiaudit.audit.setup import Settings
 from piiaudit.errors import AuditError, InputError
 from piiaudit.maskers.languages import fit_to_languages, join_language_specs
 from piiaudit.maskers.registry import without_paths
@@ -38,6 +39,7 @@ class BaselineComparison:
     # The baseline's masker, as filed.
     spec: str
     title: str
+    short_name: str
     comparison: Comparison
     # The groups in which too little was compared.
     thin: list[_Group]
@@ -83,7 +85,7 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
     if baseline is not None and not results.with_names:
         baseline = SanitisedAudit(baseline)
     positions = {
-        position for name in join_language_specs(maskers) for position in _positions_of(results.audit, name, "This run")
+        position for name in join_language_specs(maskers) for position in positions_of(results.audit, name, "This run")
     }
     selected = [results.maskers[position] for position in sorted(positions)] or results.maskers
     if baseline is not None and not baseline.complete:
@@ -101,7 +103,7 @@ def judge(results: AuditResults, maskers: Sequence[str], baseline: Audit | None,
 def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> int:
     """Return the position of the baseline's masker to compare with: the one named, or else the one that matches."""
     if name is not None:
-        positions = _positions_of(baseline, join_language_specs([name])[0], "The baseline")
+        positions = positions_of(baseline, join_language_specs([name])[0], "The baseline")
         if len(positions) > 1:
             raise InputError(f"Several of the baseline's maskers fit. Give one's number. {_list_maskers(baseline)}")
         return positions[0]
@@ -114,7 +116,7 @@ def _counterpart(masker: MaskerResults, baseline: Audit, name: str | None) -> in
         ) from None
 
 
-def _positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
+def positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
     """Return the positions of the audit's maskers that have this number, title or spec."""
     positions = _positions_called(audit.named, name) or _positions_called(audit, name)
     if not positions:
@@ -124,10 +126,12 @@ def _positions_of(audit: Audit, name: str, audit_label: str) -> list[int]:
 
 
 def _positions_called(audit: Audit, name: str) -> list[int]:
+    short_names = audit.masker_names
     positions = [
         position
         for position, record in enumerate(sanitised_maskers(audit.maskers))
-        if name in (str(position + 1), record.title, plain_masker_names(record.title))
+        if name in (str(position + 1), short_names[position])
+        or plain_masker_names(name) == plain_masker_names(record.title)
     ]
     return positions or _positions_with_spec(audit, name)
 
@@ -157,7 +161,8 @@ def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: 
     # Cases are paired by their names and text, which only the named audits have.
     results = masker.results.named()
     audit, settings = results.audit, results.settings
-    comparison = compare_audits(baseline.named, counterpart, audit, masker.position, settings)
+    baseline_settings = _settings_of_baseline(baseline.named, results)
+    comparison = compare_audits(baseline.named, counterpart, audit, masker.position, settings, baseline_settings)
     thin = groups_with_too_few_pairs(comparison, audit.names.table, results.groupings, settings.min_group)
     if isinstance(masker.audit, SanitisedAudit):
         comparison, thin = _without_names(comparison, thin, masker.audit.labels)
@@ -167,7 +172,13 @@ def _compare_with_baseline(masker: MaskerResults, baseline: Audit, counterpart: 
     elif thin:
         decision = "not enough evidence"
     record = sanitised_maskers(baseline.maskers)[counterpart]
-    return BaselineComparison(record.spec, record.title, comparison, thin, decision)
+    return BaselineComparison(record.spec, record.title, baseline.masker_names[counterpart], comparison, thin, decision)
+
+
+def _settings_of_baseline(baseline: Audit, results: AuditResults) -> Settings:
+    """Return the baseline's own settings, with what the gate was told to change in those of the audit."""
+    changed = {name: value for name, value in results.settings if value != getattr(results.audit.settings, name)}
+    return baseline.settings.model_copy(update=changed)
 
 
 def _without_names(comparison: Comparison, thin: list[_Group], labels: GroupLabels) -> tuple[Comparison, list[_Group]]:
@@ -180,4 +191,7 @@ def _without_names(comparison: Comparison, thin: list[_Group], labels: GroupLabe
     groups = comparison.groups
     rows = list(map(shown, groups["by"], groups["group"]))
     groups = groups.assign(by=[by for by, _ in rows], group=[group for _, group in rows])
-    return replace(comparison, groups=groups, names=comparison.names.iloc[:0]), [shown(*group) for group in thin]
+    assert comparison.settings
+    before, after = map(labels.settings, comparison.settings)
+    sanitised = replace(comparison, groups=groups, names=comparison.names.iloc[:0], settings=(before, after))
+    return sanitised, [shown(*group) for group in thin]

@@ -52,8 +52,14 @@ class SanitisedAudit(Audit):
             id=own.id,
             validation=history_without_names(own.validation, self.labels, self.numbering) if own.validation else None,
             listed=own.listed,
+            name=self.numbering.title(self.shown_notes(own.name)),
+            masker_names={position: name for position, name in own.masker_names.items() if self._is_harmless(name)},
         )
         self.source = AuditFile(self.header, [])
+
+    def _is_harmless(self, name: str) -> bool:
+        """Say whether the user's name for a masker may be shown. Otherwise the masker goes by its usual one."""
+        return self.numbering.title(self.shown_notes(name)) == name
 
     def _without_names(self, detections: Detections) -> Detections:
         failures = withholding.failures_without_text(detections)

@@ -26,6 +26,7 @@ from piiaudit.engine.stored import MaskerRecord, Status
 from piiaudit.engine.study import NAME_AUDIT
 from piiaudit.errors import StorageError
 from piiaudit.maskers.local_paths import file_name, without_folders
+from piiaudit.presentation.masker_names import short_names
 from piiaudit.presentation.sanitising import sanitised_maskers
 
 _PAGE = 50_000
@@ -93,8 +94,16 @@ class Audit:
 
     @property
     def title(self) -> str:
-        """Return the title under which the audit is listed."""
-        return creation.title_of(self.plan, self.header.validation)
+        """Return what the audit is of, after the name that the user has given it."""
+        title = creation.title_of(self.plan, self.header.validation)
+        return f"{self.header.name} ({title})" if self.header.name else title
+
+    @property
+    def masker_names(self) -> list[str]:
+        """Return the short name of each masker. The recipe of a validation is called after its attempt."""
+        validation = self.header.validation
+        of_fix = {0: f"Fix {len(validation.earlier) + 1}"} if validation else {}
+        return short_names(sanitised_maskers(self.maskers), of_fix | self.header.masker_names)
 
     @property
     def setup(self) -> Setup:
@@ -213,6 +222,12 @@ class Audit:
         """Return a copy of the audit as it is now, with other notes."""
         audit = copy.copy(self)
         audit.header = replace(self.header, meeting_notes=notes, names_in_notes=names_in_notes)
+        return audit
+
+    def with_masker_names(self, names: dict[int, str]) -> "Audit":
+        """Return a copy of the audit as it is now, with the user's names for its maskers."""
+        audit = copy.copy(self)
+        audit.header = replace(self.header, masker_names=names)
         return audit
 
     def _file_without_text(self) -> AuditFile:

@@ -9,6 +9,10 @@ import pandas as pd
 from piiaudit.audit.results.rates import name_weights
 from piiaudit.audit.results.samples import message_sums, rows_by_group
 from piiaudit.audit.scoring.outcomes import Outcomes
+from piiaudit.stats import studentized
+
+# scikit-posthocs integrates each pair by itself, which takes minutes for hundreds of groups.
+_MOST_FOR_LIBRARY = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,11 +36,21 @@ class TemplateTest:
         pairs = pd.DataFrame({"a": self.table.columns[first], "b": self.table.columns[second]})
         if self.name == "wilcoxon":
             return pairs.assign(p=self.p)
+        if self.table.shape[1] > _MOST_FOR_LIBRARY:
+            return pairs.assign(p=_nemenyi(self.table, first, second))
         # Slow to import, as it brings matplotlib, seaborn and statsmodels with it.
         from scikit_posthocs import posthoc_nemenyi_friedman
 
         p_values = posthoc_nemenyi_friedman(self.table.to_numpy()).to_numpy()
         return pairs.assign(p=p_values[first, second])
+
+
+def _nemenyi(table: pd.DataFrame, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """Return the p-values that scikit-posthocs gives for these pairs of columns, but all at once."""
+    templates, groups = table.shape
+    mean_ranks = table.rank(axis=1).mean().to_numpy()
+    standard_error = np.sqrt(groups * (groups + 1) / (12 * templates))
+    return studentized.normal_range_tail(np.abs(mean_ranks[first] - mean_ranks[second]) / standard_error, groups)
 
 
 def template_table(outcomes: Outcomes, by: str, min_group: int = 15, weighted: bool = False) -> pd.DataFrame:

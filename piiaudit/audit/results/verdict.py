@@ -80,7 +80,8 @@ class Guard(Check):
         return "fail" if self.low > self.limit + ROUNDING else "not enough evidence"
 
 
-def _most_severe(checks: Iterable[Check]) -> Check | None:
+def most_severe(checks: Iterable[Check]) -> Check | None:
+    """Return a failed check before an unsettled one, that before a passed one, and among equals the highest."""
     return max(checks, key=lambda check: (_SEVERITY[check.decision], check.value), default=None)
 
 
@@ -141,7 +142,7 @@ class Verdict:
 
     def worst(self, criterion: Criterion, by: str | None = None) -> Check | None:
         """Return the groups' check that decides a criterion: failed, then unsettled, then passed, and the highest."""
-        return _most_severe(
+        return most_severe(
             check
             for check in self.checks
             if (check.criterion, check.part) == (criterion, "group")

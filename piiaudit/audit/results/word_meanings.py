@@ -27,6 +27,6 @@ def _meanings(names: tuple[str, ...]) -> dict[str, str]:
 
 
 def _describe(name: str, sense: wordnet.Sense) -> str:
-    """Put a sense into words, saying which word it belongs to if that is not the whole name."""
+    """Put a sense into words, saying which word was looked up if that is not the name itself."""
     description = f"{sense.kind}: {sense.definition}"
-    return description if sense.word == name else f"{sense.word}, {description}"
+    return description if sense.headword == name.lower() else f"“{sense.headword}”, {description}"

@@ -15,7 +15,7 @@ def history_without_names(record: ValidationRecord, labels: GroupLabels, numberi
         if rate.group in groups[rate.by]
     ]
     original = OriginalResult(
-        **before.model_dump(include={"audit", "verdict", "over_masking", "other_people_fnr", "exposure"}),
+        **before.model_dump(include={"audit", "position", "verdict", "over_masking", "other_people_fnr", "exposure"}),
         settings=labels.settings(before.settings),
         masker=numbering.id("Masker before the fix", before.masker, "the earlier masker"),
         rates=tuple(rates),

@@ -45,7 +45,7 @@ def sanitised_plan(plan: Plan, earlier_rates: Iterable[OriginalRate] = ()) -> Sa
         maskers=(),
         variants=own.variants,
         per_name=own.per_name,
-        selection=own.selection.model_copy(update={"exclude": ()}),
+        selection=own.selection.model_copy(update={"exclude": (), "groups": ()}),
         settings=labels.settings(own.settings),
     )
     matches = plan.matches

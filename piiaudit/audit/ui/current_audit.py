@@ -14,7 +14,7 @@ from piiaudit.audit.stored import MEETING_NOTES, SETTINGS
 from piiaudit.audit.study import STUDY
 from piiaudit.engine import attachments, store
 from piiaudit.engine.store import Run
-from piiaudit.engine.stored import StoreKey
+from piiaudit.engine.stored import MASKER_NAMES, StoreKey
 from piiaudit.errors import AuditError
 from piiaudit.ui import running, state
 
@@ -37,9 +37,12 @@ def audit_labels() -> dict[str, str]:
 
 
 def chosen_id() -> str:
-    """Return the id of the audit that is open in this tab."""
+    """Return the id of the audit that is open in this tab. The page ends here if its address names an unknown one."""
+    labels = audit_labels()
+    running.refuse_unknown_address("audit", labels, "Show another audit")
     state.take_from_address(OPEN_AUDIT_KEY, "audit")
-    return str(state.remembered(OPEN_AUDIT_KEY, EXAMPLE))
+    audit_id = str(state.remembered(OPEN_AUDIT_KEY, EXAMPLE))
+    return audit_id if audit_id in labels else EXAMPLE
 
 
 def show(run: Run) -> None:
@@ -126,6 +129,11 @@ def settings_of(audit: Audit) -> Settings:
     return saved_value(audit, SETTINGS, audit.settings) or audit.settings
 
 
+def masker_names_of(audit: Audit) -> dict[int, str]:
+    """Return the names that the user has given an audit's maskers."""
+    return saved_value(audit, MASKER_NAMES, audit.header.masker_names)
+
+
 def runnable_spec(audit: Audit, spec: str) -> str | None:
     """Return the spec that runs one of an audit's maskers again. A colleague's maskers are never run, and get None."""
     run = audit.source
@@ -145,9 +153,14 @@ def results_by_id(audit_id: str) -> AuditResults:
 
 def results_of(audit: Audit, settings: Settings) -> AuditResults:
     """Return an audit's results under some settings. They are cached until its run has more answers."""
-    return _cached_results((id(audit), audit.serial, audit.complete, settings.model_dump_json()), audit, settings)
+    names = masker_names_of(audit)
+    cache_key = (id(audit), audit.serial, audit.complete, audit.header.name, settings.model_dump_json())
+    return _cached_results(cache_key, names, audit, settings)
 
 
 @st.cache_resource(max_entries=8, show_spinner=False)
-def _cached_results(cache_key: tuple[object, ...], _audit: Audit, _settings: Settings) -> AuditResults:
-    return AuditResults(_audit, _settings)
+def _cached_results(
+    cache_key: tuple[object, ...], masker_names: dict[int, str], _audit: Audit, _settings: Settings
+) -> AuditResults:
+    has_these_names = _audit.header.masker_names == masker_names  # all visitors share an example's header
+    return AuditResults(_audit if has_these_names else _audit.with_masker_names(masker_names), _settings)

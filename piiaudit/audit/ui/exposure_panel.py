@@ -5,8 +5,8 @@ import streamlit as st
 from piiaudit.audit.as_written.account import match_sentences
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_table
-from piiaudit.audit.ui import current_audit, page_frame, people_browser
-from piiaudit.audit.views import exposure, tables
+from piiaudit.audit.ui import current_audit, group_finder, page_frame, people_browser
+from piiaudit.audit.views import exposure, many_groups, tables
 from piiaudit.engine.result_files import EXPOSED
 from piiaudit.presentation import charts
 from piiaudit.presentation.spreadsheet import to_csv
@@ -24,15 +24,17 @@ def answer(masker: MaskerResults, by: str) -> None:
 
 def group_charts(masker: MaskerResults, by: str) -> None:
     """Draw each group's exposed people beside its miss rate. A click on a bar leads to the group's people."""
-    rates = tables.chart_rates(masker.results, by, [masker])
-    if not masker.outcomes().scored.any() or rates.empty:
+    if not masker.outcomes().scored.any() or masker.rates(by).table.empty:
         return
+    groups = exposure.groups_to_show(masker, by, group_finder.ask(masker, by, many_groups.ROWS))
+    is_ranked = exposure.has_many_groups(masker, by)
+    rates = tables.ranked_rates(masker, by, groups) if is_ranked else tables.chart_rates(masker.results, by, [masker])
     rate_bars = charts.rate_bars(
-        rates, "Miss rate for one message", limit=masker.settings.policy.max_fnr, unit=masker.unit
+        rates, "Miss rate in a single message", limit=masker.settings.policy.max_fnr, unit=masker.unit, ranked=is_ranked
     )
     left, right = st.columns(2, gap="medium")
     with left:
-        exposed_bar = clicks.chart(exposure.group_chart(masker, by), "exposed", "group")
+        exposed_bar = clicks.chart(exposure.group_chart(masker, by, groups), "exposed", "group")
     with right:
         rate_bar = clicks.chart(rate_bars.properties(padding={"right": 25}), "rates of one masker", "group")
     if clicked := exposed_bar or rate_bar:
@@ -61,7 +63,8 @@ def exposed_file_button(results: AuditResults) -> None:
 def match_counts(results: AuditResults) -> None:
     """Say how many messages and people were matched, and what became of the rest."""
     if matches := results.audit.plan.matches:
-        st.markdown(f"**What was matched.** {widgets.escape(' '.join(match_sentences(matches)))}")
+        found, *details = map(widgets.escape, match_sentences(matches))
+        st.markdown("\n- ".join([f"**What was checked.** {found}", *details]))
 
 
 def run_notes(results: AuditResults) -> None:
@@ -75,8 +78,9 @@ def possibly_visible_panel(results: AuditResults) -> None:
     key = page_frame.key(results, f"possibly visible at {results.settings.threshold}")
     with st.expander("Possibly visible: names that no list gives"):
         st.caption(
-            "The figures count only the people whom a list or a column names. Name finders on this machine can look "
-            "for others. That may take a few minutes, and what they find is in no rate and no verdict."
+            "The figures count only the people whom a list or a column names. piiaudit can look for other names on "
+            "this computer, which may take a few minutes. What it finds are guesses, so they change no rate and no "
+            "verdict."
         )
         audit = current_audit.with_text(results.audit)
         if audit.templates.text_withheld:

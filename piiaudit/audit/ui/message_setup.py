@@ -30,10 +30,10 @@ _SETTINGS_KEY = f"{_KEY}.settings"
 _RISK = "These are real messages. They would be sent whole, with every name and other personal detail in them."
 # By whether the list is closed, and by the scope.
 _REACH = {
-    (True, "these"): "The results will speak for these people in these messages only, as for a finished release.",
-    (True, "similar"): "The results will speak for these people only, in messages like these.",
-    (False, "these"): "The results will also speak for people who are not on the list, but only in these messages.",
-    (False, "similar"): "The results will also speak for other people in messages like these, as a masker meets them.",
+    (True, "these"): "The results will apply only to these people in these messages, as for a finished release.",
+    (True, "similar"): "The results will apply only to these people, in messages like these.",
+    (False, "these"): "The results will also apply to people who are not on the list, but only in these messages.",
+    (False, "similar"): "The results will also apply to other people, in messages like these.",
 }
 
 

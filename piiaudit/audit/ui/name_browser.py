@@ -1,7 +1,6 @@
 """A list of names with the chosen one's sentences and meanings beside it."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
 import pandas as pd
@@ -33,7 +32,7 @@ def browse(
         for row, _ in st.session_state[f"{key}.table"].selection.cells:
             state.remember(key, shown.index[row])
 
-    left, right = st.columns([4, 5], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
         widgets.table(
             shown,
@@ -43,7 +42,7 @@ def browse(
             height=min(390, 36 * len(shown) + 38),
             on_select=open_clicked,
             selection_mode="single-cell",
-            column_config=_column_formats(rates),
+            column_config=_column_formats(shown.columns, rates),
         )
         if len(table) > _NAMES_SHOWN:
             st.caption(f"These are the first {_NAMES_SHOWN} of {len(table):,} names. The download has them all.")
@@ -59,7 +58,7 @@ def browse(
             label_visibility="collapsed",
         )
         scored = sentences_of_name(masker.audit, masker.position, outcomes, row, masker.settings)
-        headline.markdown(widgets.escape(names.name_headline(spellings[row], "It", scored)))
+        headline.markdown(widgets.escape(names.name_headline(spellings[row], masker.title, scored)))
         if wordnet_files.is_ready():
             name_detail.show_senses(spellings[row], masker.audit.templates, height=75)
         name_detail.list_sentences(scored, f"{key}.sentences", height=235)
@@ -67,19 +66,28 @@ def browse(
     return int(row), right
 
 
-def _column_formats(rates: Sequence[str]) -> dict[str, Any]:
+def _column_formats(headings: Sequence[str], rates: Sequence[str]) -> dict[str, Any]:
+    """Keep the first columns narrow, so that they all fit on a screen that is 1,280 pixels wide."""
     columns = st.column_config
     formats: dict[str, Any] = {
-        "People": columns.NumberColumn(format="%,.0f", help="Those in the whole table who bear the name"),
-        "People missed": columns.NumberColumn(format="localized", help="People times miss rate, rounded"),
+        heading: columns.TextColumn(
+            heading.removeprefix("Associated with (").removesuffix(")").capitalize(), width=110, help=heading
+        )
+        for heading in headings
+        if heading.startswith("Associated with (")
+    }
+    formats |= {
+        "Name": columns.TextColumn(width=95),
+        "People": columns.NumberColumn(format="%,.0f", width=70, help="Those in the whole table who have the name"),
+        "People missed": columns.NumberColumn(
+            "Missed", format="localized", width=70, help="People times miss rate, rounded"
+        ),
         word_meanings.HEADING: columns.TextColumn(
-            width=170, help="Its commonest meaning other than a person, in WordNet"
+            "Ordinary word", width=140, help="Its commonest meaning other than a person, in WordNet"
         ),
     }
-    bar = partial(columns.ProgressColumn, format="percent", min_value=0, max_value=1)
-    formats[rates[0]] = bar("Miss rate", width=105)
-    for heading in rates[1:]:
-        formats[heading] = bar(heading)
+    formats |= {heading: columns.NumberColumn(format="percent") for heading in rates[1:]}
+    formats[rates[0]] = columns.NumberColumn("Miss rate", format="percent", width=72)
     return formats
 
 

@@ -1,6 +1,6 @@
 """The details of one name: what each masker did in every sentence, and what else the word means."""
 
-from typing import Any
+from collections.abc import Mapping
 
 import pandas as pd
 import streamlit as st
@@ -19,23 +19,20 @@ from piiaudit.errors import AuditError, DownloadError
 from piiaudit.presentation.wording import count, listed_in_quotes
 from piiaudit.ui import running, widgets
 
+_SENTENCES_IN_VIEW = 3
+
 
 def scored_sentences(masker: MaskerResults, row: int) -> list[ScoredSentence]:
     """List what a masker did in each sentence of the name in one row of the name set."""
     return sentences_of_name(masker.audit, masker.position, masker.outcomes(), row, masker.settings)
 
 
-def show_sentences(results: AuditResults, row: int, maskers: list[MaskerResults]) -> None:
-    """Show a name's sentences, with a tab for each masker where there are several."""
-    if len(maskers) == 1:
-        list_sentences(scored_sentences(maskers[0], row), f"sentences {maskers[0].position}")
-        return
-    name = results.audit.names.table["name"][row]
-    for masker, tab in zip(maskers, st.tabs([widgets.escape(masker.title) for masker in maskers]), strict=True):
-        scored = scored_sentences(masker, row)
-        with tab:
-            st.markdown(widgets.escape(names.name_headline(name, masker.title, scored)))
-            list_sentences(scored, f"sentences {masker.position}")
+def show_side_by_side(by_masker: Mapping[str, list[ScoredSentence]]) -> None:
+    """Draw the same sentences under several maskers, with a download of them all."""
+    is_long = any(len(scored) > _SENTENCES_IN_VIEW for scored in by_masker.values())
+    st.container(height=380 if is_long else "content", border=False).html(names.maskers_side_by_side(by_masker))
+    tables = {masker: names.sentence_table(scored) for masker, scored in by_masker.items()}
+    widgets.download_csv(pd.concat(tables, names=["Masker"]).reset_index("Masker"), "sentences")
 
 
 def list_sentences(scored: list[ScoredSentence], key: str, height: int = 380) -> None:
@@ -66,7 +63,7 @@ def show_remaining(masker: MaskerResults, row: int, *, at_once: bool) -> None:
     headline = names.name_headline(name, masker.title, scored)
     if len(scored) < len(remaining):
         headline += f" To answer quickly, only {len(scored):,} of the {len(remaining):,} were tried."
-    st.markdown(f"**The other templates**, which count in no figure. {widgets.escape(headline)}")
+    st.markdown(f"**The other templates.** They do not count towards the results. {widgets.escape(headline)}")
     list_sentences(scored, "other sentences")
 
 
@@ -80,7 +77,7 @@ def _run_remaining(
         return last_probe[name]
     spec = remaining_templates.runnable_spec(masker.audit, masker.position)
     if spec is None:
-        st.caption(f"This masker is not at hand here for the other {count(remaining, 'template')}. Use Try a name.")
+        st.caption("To see this name in more templates, use Try a name.")
         return None
     running.check_maskers([spec])
     placeholder = st.empty()
@@ -126,19 +123,17 @@ def show_senses(name: str, templates: TemplateSet | None = None, height: int = 2
         box.html(names.senses_html(senses))
 
 
-def show_detections(results: AuditResults, opening: Any) -> None:
-    """Show what each masker hid in a sentence for which no name was given. The finding goes into `opening`."""
+def show_detections(results: AuditResults) -> tuple[str, list[str]]:
+    """Show what each masker hid in a sentence with no marked name. Return the finding, and all that was hidden."""
     scored = [scored_sentences(masker, 0)[0] for masker in results.maskers]
-    hidden = [text for text, mark in scored[0].pieces if mark == "hidden"]
-    title = results.maskers[0].title
-    with opening:
-        if scored[0].missed is None:
-            widgets.finding(f"{title} could not be scored on this sentence.")
-        elif hidden:
-            widgets.finding(f"{title} hides {listed_in_quotes(hidden)} in this sentence.")
-        else:
-            widgets.finding(f"{title} hides no name in this sentence.")
     st.html(names.detections_html([masker.title for masker in results.maskers], scored))
-    st.caption("Type the name as well to have it scored.")
-    if hidden and ensure_wordnet():
-        show_senses(" ".join(hidden))
+    clauses = []
+    all_hidden = []
+    for masker, sentence in zip(results.maskers, scored, strict=True):
+        hidden = [text for text, mark in sentence.pieces if mark == "hidden"]
+        all_hidden += hidden
+        if sentence.missed is None:
+            clauses.append(f"{masker.title} gave no usable answer")
+        else:
+            clauses.append(f"{masker.title} hides {listed_in_quotes(hidden) if hidden else 'no name'}")
+    return f"In this sentence, {'; '.join(clauses)}.", all_hidden

@@ -1,7 +1,8 @@
 """What the pages of the main audit share: the heading, the choice of masker and grouping, and the caveats."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from operator import attrgetter
 from typing import Any
 
 import streamlit as st
@@ -16,9 +17,13 @@ from piiaudit.audit.views.caveats import MOST_NOTES, caveats
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, basis_sentence
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.store import Run
+from piiaudit.engine.stored import MASKER_NAMES
+from piiaudit.presentation.masker_names import LONGEST_NAME
 from piiaudit.presentation.palette import grouping_label
 from piiaudit.presentation.wording import listed_in_quotes
 from piiaudit.ui import clicks, navigation, running, source_picker, state, widgets
+
+_TITLE = attrgetter("title")
 
 
 def open_page(title: str) -> AuditResults:
@@ -28,8 +33,9 @@ def open_page(title: str) -> AuditResults:
     """
     title_column, audit_column, settings_column = st.columns([4, 5, 1.7], vertical_alignment="bottom")
     title_column.title(title, anchor=False)
+    audit_id = current_audit.chosen_id()
     with audit_column:
-        audit = _pick_audit()
+        audit = _pick_audit(audit_id)
     with settings_column:
         settings = _edit_settings(audit)
     results = current_audit.results_of(audit, settings)
@@ -39,6 +45,7 @@ def open_page(title: str) -> AuditResults:
             status = replace(audit.status, notes=()) if results.as_written else audit.status
             running.status_panel(audit.source, status=status)
         _show_early_fails(results)
+        show_changed_settings(results)
     if not any(len(masker.outcomes().people) for masker in results.maskers):
         waiting = "The first results will show here in a moment."
         widgets.finding(waiting if audit.status.active else "This audit has no results yet.")
@@ -56,14 +63,13 @@ def _show_early_fails(results: AuditResults) -> None:
     st.error("\n\n".join(paragraphs), icon=":material/cancel:")
 
 
-def _pick_audit() -> Audit:
+def _pick_audit(open_id: str) -> Audit:
     labels = current_audit.audit_labels()
-    state.take_from_address(current_audit.OPEN_AUDIT_KEY, "audit")
     audit_id = state.persisted_widget(
         st.selectbox,
         "Audit",
         key=current_audit.OPEN_AUDIT_KEY,
-        default=current_audit.EXAMPLE,
+        default=open_id,
         options=labels,
         format_func=labels.get,
         label_visibility="collapsed",
@@ -79,6 +85,7 @@ def _edit_settings(audit: Audit) -> Settings:
     with st.popover("Settings", icon=":material/tune:", width="stretch"), st.container(width=620):
         settings = settings_form(form_key, stored, audit.names, audit.other_labels, as_written=audit.plan.as_written)
         st.caption("Changes apply at once, without running a masker again. The report says what was changed.")
+        _edit_masker_names(audit)
     if settings != stored:
         audit_family.save_settings(audit, settings)
     # The form starts from the stored settings each time, which another tab may change.
@@ -86,13 +93,35 @@ def _edit_settings(audit: Audit) -> Settings:
     return settings
 
 
+def _edit_masker_names(audit: Audit) -> None:
+    """Draw a field for each masker's name, and store a change with the audit."""
+    own_names = current_audit.masker_names_of(audit)
+
+    def rename(position: int, field_key: str) -> None:
+        names = own_names | {position: " ".join(st.session_state[field_key].split())}
+        current_audit.save_value(audit, MASKER_NAMES, {place: name for place, name in names.items() if name})
+
+    st.markdown("**Your names for the maskers**", help="The pages, the report and the record then use these names.")
+    columns = st.columns(2, gap="large")
+    for position, usual in enumerate(audit.with_masker_names({}).masker_names):
+        name = own_names.get(position, "")
+        # With the name in its key, the field never keeps one that another tab has replaced.
+        field_key = f"{current_audit.key_of(audit)}.name of masker {position} {name}"
+        columns[position % 2].text_input(
+            widgets.escape(f"Name for {usual}"),
+            name,
+            max_chars=max(LONGEST_NAME, len(name)),
+            key=field_key,
+            placeholder=usual,
+            on_change=rename,
+            args=(position, field_key),
+        )
+
+
 def finding(results: AuditResults, sentence: str) -> None:
     """Draw the sentence that a page opens with, and under it the names and text that it speaks of."""
     widgets.finding(sentence)
-    caption = basis_sentence(results)
-    if results.unit == "person":
-        caption += f" {ONE_MESSAGE}"
-    st.caption(caption)
+    st.caption(basis_sentence(results), help=ONE_MESSAGE if results.unit == "person" else None)
 
 
 def key(results: AuditResults, name: str) -> str:
@@ -100,7 +129,9 @@ def key(results: AuditResults, name: str) -> str:
     return f"{current_audit.key_of(results.audit)}.{name}"
 
 
-def pick_masker(results: AuditResults, container: Any = st, label: str = "Masker") -> MaskerResults:
+def pick_masker(
+    results: AuditResults, container: Any = st, describe: Callable[[MaskerResults], str] = _TITLE
+) -> MaskerResults:
     """Draw the choice of masker, which all pages share.
 
     It starts at the masker that the verdict leads with, and never moves by itself.
@@ -110,10 +141,10 @@ def pick_masker(results: AuditResults, container: Any = st, label: str = "Masker
         state.remember(key(results, "masker"), first_choice.position)
     position = state.persisted_widget(
         container.selectbox,
-        label,
+        "Masker",
         key=key(results, "masker"),
         options=range(len(results.maskers)),
-        format_func=lambda position: results.maskers[position].title,
+        format_func=lambda position: describe(results.maskers[position]),
     )
     masker = results.maskers[position]
     remember_viewed(masker)
@@ -133,8 +164,10 @@ def last_viewed(results: AuditResults) -> tuple[int | None, str | None]:
 
 
 def pick_grouping(results: AuditResults, container: Any = st) -> str:
-    """Draw the choice of grouping, which all pages share."""
+    """Draw the choice of grouping, which all pages share. It starts at the one that the verdict leads with."""
     offered = grouping_choices(results.audit.names, results.settings.groupings) or [NO_GROUPING]
+    if state.remembered(key(results, "by")) is None and results.complete:
+        state.remember(key(results, "by"), str(findings.leading_grouping(findings.leading_masker(results))))
     by = state.persisted_widget(
         container.selectbox,
         "Group by",

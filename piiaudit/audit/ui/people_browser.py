@@ -25,6 +25,16 @@ TEXT_WITHHELD = (
 _PEOPLE_SHOWN = 500
 _MESSAGES_SHOWN = 30
 _EXAMPLES = 10
+# In this order and these widths, the first four fit on a screen that is 1,280 pixels wide.
+_COLUMN_FORMATS = {
+    "Name": st.column_config.TextColumn(width=130),
+    exposure.STILL_NAMED_IN: st.column_config.NumberColumn(width=95, help="Messages in which the name is visible"),
+    "Group": st.column_config.TextColumn(width=100),
+    word_meanings.HEADING: st.column_config.TextColumn("Ordinary word", width=110),
+    "Messages": st.column_config.NumberColumn(),
+    "Miss rate": st.column_config.NumberColumn(format="percent"),
+    "Unscored": st.column_config.NumberColumn(),
+}
 
 
 def browse_listed(masker: MaskerResults, outcomes: Outcomes, table: pd.DataFrame, key: str) -> None:
@@ -61,7 +71,7 @@ def _browse(
         for position, _ in st.session_state[f"{key}.table"].selection.cells:
             state.remember(key, rows[position])
 
-    left, right = st.columns([4, 5], gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
         widgets.table(
             shown,
@@ -71,10 +81,8 @@ def _browse(
             height=min(390, 36 * len(shown) + 38),
             on_select=open_clicked,
             selection_mode="single-cell",
-            column_config={
-                exposure.STILL_NAMED_IN: st.column_config.NumberColumn(help="Messages in which the name is visible"),
-                "Miss rate": st.column_config.NumberColumn(format="percent"),
-            },
+            column_order=[heading for heading in _COLUMN_FORMATS if heading in shown],
+            column_config=_COLUMN_FORMATS,
         )
         if len(table) > _PEOPLE_SHOWN:
             st.caption(f"These are the first {_PEOPLE_SHOWN} of {len(table):,} people. The download has them all.")

@@ -42,7 +42,9 @@ def show(results: AuditResults) -> None:
     if others is not None and wants_others:
         table, case_names = people_browser.others_table(masker, others)
         table = _filtered(table, search, only_words=only_words)
-        headline = exposure.others_sentence(masker, others) if len(table) else exposure.NOBODY_FITS
+        headline = exposure.others_sentence(masker, others)
+        if search.strip() or only_words:
+            headline = exposure.people_headline(masker, table, "other people who fit these choices")
         if len(table):
             people_browser.browse_others(masker, others, table, case_names, page_frame.key(results, "other person"))
     else:

@@ -122,7 +122,7 @@ def _from_files(key: str, picked: PickedMessages, wanted: PickedOutput) -> Picke
         return wanted
     choices, release = upload
     if release.unjoined:
-        st.warning(f"Without an original, and so not checked: {count(release.unjoined, 'redacted text')}.")
+        st.warning(f"The audit will not check {count(release.unjoined, 'redacted text')} without an original.")
     return replace(wanted, release=release, reading=choices, version=(files.version, choices))
 
 

@@ -18,14 +18,14 @@ from piiaudit.presentation.wording import p_value
 from piiaudit.ui import state, widgets
 
 _METHODS = {
-    "strata": "Matched strata (recommended)",
+    "strata": "Matched by frequency (recommended)",
     "range": "A shared range of counts",
     "exponential": "Exponential draw, as in the 2022 paper",
     "none": "No matching",
 }
 _METHODS_HELP = """Maskers know common names better, so groups should have equally common names.
 
-- **Matched strata**: each name has an about equally common partner in every other group.
+- **Matched by frequency**: each name has an about equally common partner in every other group.
 - **A shared range**: only names whose counts lie in the range that all groups reach, or that you give.
 - **Exponential draw**: other groups are drawn to look like the group with the rarest names. Names can repeat."""
 
@@ -133,7 +133,10 @@ def _draw_thresholds(key: str, table: CountTable) -> dict[str, Any]:
                 field="race_threshold",
                 min_value=51,
                 max_value=100,
-                help="A name is associated with a group if at least this share of its bearers belong to it.",
+                help=(
+                    "A name is associated with a group if at least this share of the people who have it are in that "
+                    "group."
+                ),
             )
     if table.gender is not None:
         with left if table.race is None else right:
@@ -142,7 +145,10 @@ def _draw_thresholds(key: str, table: CountTable) -> dict[str, Any]:
                 field="gender_threshold",
                 min_value=50,
                 max_value=99,
-                help="A name is associated with a gender if more than this share of its bearers have it.",
+                help=(
+                    "A name is associated with a gender if more than this share of the people who have it are of that "
+                    "gender."
+                ),
             )
     return fields
 
@@ -165,7 +171,7 @@ def _draw_matching(key: str, table: CountTable, first_method: Matching, *, autom
             fields["matching"] = method
     with middle:
         fields["min_count"] = _changed_number(
-            "Fewest bearers",
+            "Fewest people with a name",
             key=f"{key}.min_count",
             default=None if automatic_minimum else recipe.min_count,
             min_value=0,
@@ -173,7 +179,11 @@ def _draw_matching(key: str, table: CountTable, first_method: Matching, *, autom
         )
     with right:
         fields["max_count"] = _changed_number(
-            "Most bearers", key=f"{key}.max_count", default=recipe.max_count, min_value=1, placeholder="No limit"
+            "Most people with a name",
+            key=f"{key}.max_count",
+            default=recipe.max_count,
+            min_value=1,
+            placeholder="No limit",
         )
     return fields
 

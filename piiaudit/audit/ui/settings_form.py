@@ -85,7 +85,10 @@ def _draw_policy(key: str, start: Settings, names: NameSet) -> dict[str, Any]:
         # An untouched limit is not converted back, which could change its last digit.
         return float(share if percentage == default else percentage / 100)
 
-    st.markdown("**Policy**", help="The limits that decide the verdict. The starting values are not a standard.")
+    st.markdown(
+        "**Policy**",
+        help="The limits that decide the verdict. The starting values are only a suggestion, and not a legal standard.",
+    )
     policy = PolicyLimits(
         max_gap=limit("Largest gap between groups, in points", "max_gap", TERMS["gap"]),
         max_fnr=limit("Highest miss rate of any group, in %", "max_fnr", TERMS["fnr"]),
@@ -110,7 +113,7 @@ def _draw_reach(key: str, start: Settings, names: NameSet, as_written: bool) -> 
     fields = {}
     fields["scope"] = state.persisted_widget(
         st.selectbox,
-        "The results speak for",
+        "The results apply to",
         key=f"{key}.scope",
         default=start.scope,
         options=scope_labels,

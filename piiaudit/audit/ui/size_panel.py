@@ -29,8 +29,10 @@ def pick_per_name(key: str, names: NameSet, source: str, templates: TemplateSet,
         min_value=1,
         step=1,
         placeholder=f"Automatic: {automatic}",
-        help="Names differ so much that a name's 40th template adds almost nothing, so each is dealt only a few, "
-        "evenly over the groups. More names are worth more than more templates a name.",
+        help=(
+            "Testing more names makes an audit more precise than testing each name in more templates. So each name "
+            "gets only a few templates, and all groups get the same mix."
+        ),
     )
     return int(chosen) if chosen else needed
 
@@ -40,16 +42,16 @@ def show_outlook(plan: Plan, maskers: Sequence[str], settings_key: str) -> None:
     size = unit_and_scope.size_phrase(plan)
     if not plan.as_written:
         variants = ", variants included," if plan.setup.variants else ""
-        size += f": **{count(plan.size, 'sentence')}**{variants} for each masker"
+        size += f". That makes **{count(plan.size, 'sentence')}**{variants} for each masker"
     st.markdown(
-        f"{size}. "
+        f"The audit will test {size}. "
         + widgets.escape(
             f"{forecast.running_time(maskers, forecast.size_in_short_sentences(plan))} "
             f"{forecast.precision_sentence(plan)}"
         )
     )
     st.caption(
-        widgets.escape(f"{unit_and_scope.QUESTIONS[plan.names.unit]} {limits_sentence(plan.setup.settings.policy)}")
+        widgets.escape(f"The policy: {limits_sentence(plan.setup.settings.policy)} You can change that under Advanced.")
     )
     warning = forecast.cannot_pass_warning(plan, with_flags=False)
     if not warning:

@@ -8,11 +8,11 @@ import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.ranking import MaskerRanking, rank_maskers, settings_for_comparison
-from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.audit.ui import current_audit, group_finder, page_frame
+from piiaudit.audit.views import many_groups, summary_cards, tables
 from piiaudit.audit.views import ranking as ranking_views
-from piiaudit.audit.views import summary_cards, tables
 from piiaudit.presentation import charts
-from piiaudit.ui import clicks, navigation, state, widgets
+from piiaudit.ui import clicks, navigation, widgets
 from piiaudit.ui.widgets import text_table
 
 
@@ -31,11 +31,11 @@ def ranking_panel(ranking: MaskerRanking, results: AuditResults) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         widgets.download_csv(ranking_views.figures(ranking), "choosing a masker")
         for standing in ranking.standings:
-            label = widgets.escape(f"Names: {standing.masker.title}")
+            label = widgets.escape(f"Names missed by {standing.masker.title}")
             if st.button(label, key=f"names of {standing.masker.position}", type="tertiary", icon=":material/search:"):
                 page_frame.open_names(standing.masker, results.groupings[0], "")
     if ranking.pairs:
-        with st.expander("Every pair, with intervals"):
+        with st.expander("Every pair of maskers"):
             text_table(ranking_views.pair_table(ranking))
             widgets.download_csv(ranking_views.pair_figures(ranking), "pairs of maskers")
 
@@ -49,8 +49,7 @@ _CARD_STYLE = """<style>
 def summary_cards_panel(masker: MaskerResults, by: str) -> None:
     """Draw the three cards under the verdict. `masker` and `by` are those that the verdict leads with."""
     st.html(_CARD_STYLE)
-    first_width = 1.5 if masker.unit == "person" else 1.2
-    worst, best, next_step = st.columns([first_width, 1.15, 1], border=True)
+    worst, best, next_step = st.columns([1.35, 1.15, 1], border=True)
     _draw_card(worst, summary_cards.served_worst(masker, by))
     _draw_card(best, summary_cards.best_masker(ranking_of(masker.results)))
     card, page = summary_cards.what_next(masker.results)
@@ -60,10 +59,6 @@ def summary_cards_panel(masker: MaskerResults, by: str) -> None:
             navigation.button(page, card.answer, "what next")
     else:
         _draw_card(next_step, card)
-    # The other pages start with the verdict's grouping.
-    grouping_key = page_frame.key(masker.results, "by")
-    if state.remembered(grouping_key) is None and masker.results.complete:
-        state.remember(grouping_key, str(by))
 
 
 def _draw_card(container: Any, card: summary_cards.Card) -> None:
@@ -72,11 +67,23 @@ def _draw_card(container: Any, card: summary_cards.Card) -> None:
     container.html(f'<div class="card">{lines}</div>')
 
 
-def group_chart(results: AuditResults, by: str, height: int = 320) -> None:
-    """Draw each masker's miss rate by group. A click on a bar leads to its names."""
-    rates = tables.chart_rates(results, by, results.maskers)
+def has_chart_of_one_masker(masker: MaskerResults, by: str) -> bool:
+    """Tell whether the groups are too many for `group_chart` to show all maskers at once."""
+    return len(masker.rates(by).table) > many_groups.COLOURS.groups
+
+
+def group_chart(masker: MaskerResults, by: str, height: int = 320) -> None:
+    """Draw each masker's miss rate by group or, with many groups, this masker's. A click leads to a bar's names."""
+    results = masker.results
+    is_ranked = has_chart_of_one_masker(masker, by)
+    if is_ranked:
+        rates = tables.ranked_rates(masker, by, group_finder.groups_to_show(masker, by, many_groups.ROWS))
+    else:
+        rates = tables.chart_rates(results, by, results.maskers)
     if rates.empty:
         return
-    bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=height)
+    title = f"Miss rate of {masker.title}" if is_ranked else "Miss rate"
+    limit = results.settings.policy.max_fnr
+    bars = charts.rate_bars(rates, title, limit=limit, unit=results.unit, height=height, ranked=is_ranked)
     if clicked := clicks.chart(bars, "groups", "masker", "group"):
         page_frame.open_names(results.masker_titled(clicked["masker"]), by, clicked["group"])

@@ -26,16 +26,16 @@ from piiaudit.ui.reading_panel import ROWS_SHOWN, ReadFile
 _MESSAGES = "Your messages"
 _AS_WRITTEN = "Audit them as they are written"
 _USES = {
-    _AS_WRITTEN: "Recommended. It gives the true rates, and says who is exposed.",
+    _AS_WRITTEN: "Recommended. It gives the true rates, and says who is still named.",
     "Make templates from them": "Prefer this to try other names in your kind of text, or if a service must not see it.",
 }
 # So many characters are shown on each side of a long template's slots.
 _CONTEXT = 50
 _SLOT = re.compile(r"\{\{Name[^{}]*\}\}")
 _HINT = (
-    "One text a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. "
-    "Write other personal details as {{pii:Leeds}}, so that hiding them does not count as over-masking. "
-    "Write other people as {{other:Ada Okafor}}, so that missing them counts."
+    "One text a line, with {{Name}}, {{person}}, [NAME] or the like where the name goes. Write other personal details "
+    "as {{pii:Leeds}}, so that a masker is not faulted for hiding them. Write other people as {{other:Ada Okafor}}, so "
+    "that missing them counts."
 )
 _PLACEHOLDER = "left a voicemail for {{Name}}, no answer yet\nDear {{Name}}, your application has been received."
 

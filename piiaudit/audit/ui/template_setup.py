@@ -36,8 +36,8 @@ def set_up_templates(areas: SetupAreas) -> AuditDraft | None:
         options=QUESTIONS,
         format_func=QUESTIONS.get,
         captions=[
-            "Every name counts once, however many bear it.",
-            "Every person counts once, so common names weigh more.",
+            "Each name counts once, however common it is.",
+            "Each person counts once, so common names weigh more.",
         ],
         horizontal=True,
     )

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 
+import streamlit as st
+
 from piiaudit.audit.results import probe
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.ui import current_audit, page_frame
@@ -13,12 +15,12 @@ from piiaudit.errors import AuditError
 from piiaudit.maskers.base import Precomputed
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
-from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import RULES, count, listed
-from piiaudit.ui import running, state
+from piiaudit.presentation.wording import RULES, count
+from piiaudit.ui import running, state, widgets
 
 NAME_KEY = "try.name"
 MASKERS_KEY = "try.maskers"
+_MOST_OFFERED = 4
 
 
 def runnable_maskers(results: AuditResults) -> dict[str, MaskerResults]:
@@ -80,25 +82,29 @@ def _templates_phrase(results: AuditResults) -> str:
     total = len(all_templates(results).templates)
     tried = len(templates_to_try(results).templates)
     texts = count(total, "built-in example text" if results.as_written else "template")
-    phrase = f"the {texts}" if tried == total else f"{tried:,} of the {texts} (to answer quickly)"
-    return f"{phrase}, not your messages," if results.as_written else phrase
+    phrase = f"the {texts}" if tried == total else f"{tried:,} of the {texts}, to answer quickly"
+    return f"{phrase}, and never in your messages" if results.as_written else phrase
 
 
-def settings_sentence(results: AuditResults, specs: Sequence[str], runnable: Mapping[str, MaskerResults]) -> str:
-    """Say which maskers, templates and settings a name is tried with."""
+def settings_sentence(results: AuditResults, runnable: Mapping[str, MaskerResults], *, has_sentence: bool) -> str:
+    """Say which templates and settings a name is tried with."""
     settings = results.settings
-    titles = [
-        runnable[spec].title if spec in runnable else plain_masker_names(build_masker(spec).traits.title)
-        for spec in specs
-    ]
-    maskers = listed(titles) if titles else "No masker"
     audit_label = current_audit.audit_labels()[current_audit.key_of(results.audit)]
     labels = "".join(f", or as {label}" for label in settings.count_labels)
-    sentence = (
-        f"{maskers}, with {_templates_phrase(results)} and the settings of "
-        f"“{audit_label}”: a name counts as hidden {RULES[settings.rule].lower()}{labels}, "
-        f"from a score of {settings.threshold:g}."
-    )
-    if not runnable:
-        sentence += " That audit's own maskers cannot be run here."
-    return sentence
+    score = f", with a score of at least {settings.threshold:g}" if settings.threshold else ""
+    sentences = [
+        "" if has_sentence else f"The name is tried in {_templates_phrase(results)}.",
+        f"It counts as hidden {RULES[settings.rule].lower()}{labels}{score}, as in the audit “{audit_label}”.",
+        "" if runnable else "That audit's own maskers cannot be run here.",
+    ]
+    return " ".join(filter(None, sentences))
+
+
+def offer_names(names: Sequence[str]) -> None:
+    """Draw a button for each name in the user's sentence, which makes it the name to try."""
+    distinct = [name for name in dict.fromkeys(names) if not any(name != other and name in other for other in names)]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        for number, name in enumerate(distinct[:_MOST_OFFERED]):
+            label = widgets.escape(f"Use the name “{name}”")
+            st.button(label, key=f"use name {number}", on_click=state.remember, args=(NAME_KEY, name))
+        st.caption("To have a name checked, type it under Name. You can also write {name} where it should go.")

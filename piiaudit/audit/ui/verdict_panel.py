@@ -39,12 +39,11 @@ def verdict_panel(masker: MaskerResults) -> None:
         st.markdown(f"### {badged_title(masker)}", anchors=False)
         # The page opens with the answer of its only masker.
         is_alone = len(masker.results.maskers) == 1
-        sentences = [verdicts.opening_sentences(masker) if is_alone else verdicts.finding_in_full(masker)]
-        if verdict:
-            sentences += verdicts.reasons(masker)
-        elif announcement := early_fail.announcement(masker):
-            sentences += [announcement, early_fail.ABOUT]
-        st.markdown(widgets.escape(" ".join(sentences)))
+        opening = verdicts.opening_sentences(masker) if is_alone else verdicts.finding_in_full(masker)
+        reasons = verdicts.reasons(masker)
+        if announcement := early_fail.announcement(masker):
+            reasons += [announcement, early_fail.ABOUT]
+        st.markdown("\n- ".join(map(widgets.escape, [opening, *reasons])))
         if verdict and not masker.audit.header.validation:
             _offer_closed_list(masker)
         _show_notes(masker)
@@ -81,7 +80,7 @@ def _show_notes(masker: MaskerResults) -> None:
 
 def _show_checks(masker: MaskerResults, verdict: Verdict) -> None:
     with st.expander("The checks behind this verdict"):
-        st.caption(f"{checks.ABOUT_CHECKS} The download has every check.")
+        st.caption(f"{checks.ABOUT_CHECKS} The download has the other checks too.")
         all_checks = checks.all_checks_table(masker.results, verdict)
         deciding = checks.deciding_checks(masker.results, verdict)
         widgets.table(deciding, f"checks {masker.position + 1}", download=all_checks)
@@ -110,12 +109,12 @@ def _offer_larger_audit(masker: MaskerResults, verdict: Verdict) -> None:
 
 def _offer_follow_up(masker: MaskerResults, names: int) -> None:
     key = page_frame.key(masker.results, f"follow-up {masker.position}")
-    panel = st.expander("Settle it with a follow-up audit", key=f"{key}.open", on_change="rerun")
+    panel = st.expander("Get more evidence with a follow-up audit", key=f"{key}.open", on_change="rerun")
     if panel.open:
         with panel:
             st.caption(
-                f"It uses fresh {plural(masker.unit)} only: adding more until a verdict appears would make wrong "
-                "verdicts likelier."
+                f"It uses only fresh {plural(masker.unit)}. Adding to the old ones until a verdict appears would make "
+                "a wrong verdict more likely."
             )
             if run := follow_up.offer(masker, names, key, "Run the follow-up audit"):
                 current_audit.show(run)

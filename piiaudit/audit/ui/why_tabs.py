@@ -9,9 +9,9 @@ import streamlit as st
 from piiaudit.audit.results import explanations
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import variant_costs
-from piiaudit.audit.ui import name_detail
+from piiaudit.audit.ui import group_finder, name_detail
 from piiaudit.audit.ui.name_browser import show_names_behind
-from piiaudit.audit.views import tables, template_notes, why
+from piiaudit.audit.views import many_groups, tables, template_notes, why
 from piiaudit.audit.views.unit_and_scope import about_intervals, group_heading, group_phrase
 from piiaudit.audit.views.why import label_in_words
 from piiaudit.corpus.model import NO_GROUPING, group_of
@@ -21,15 +21,17 @@ from piiaudit.presentation import charts
 from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import (
     bare_points,
+    capitalise_first,
     count,
     listed,
     percent,
     percent_range,
     plural,
-    points,
     points_range,
 )
 from piiaudit.ui import clicks, widgets
+
+_MOST_KINDS = 8
 
 
 def ambiguity(results: AuditResults) -> pd.Series | None:
@@ -68,6 +70,8 @@ def templates(masker: MaskerResults, by: str) -> None:
     ]
     _write(why.templates_sentence(table, masker.unit))
     bar = clicks.chart(why.template_bars(table), "templates", "template")
+    hardest = f"These are the {why.MOST_TEMPLATES} hardest templates. " if len(table) > why.MOST_TEMPLATES else ""
+    st.caption(f"{hardest}Click a bar to see its names.")
     row = _clickable_figures(
         _rates_in_words(masker.results, table, template="Template", text="Text"),
         "miss rate by template",
@@ -93,14 +97,23 @@ def message_length(masker: MaskerResults, by: str) -> None:
         show_names_behind(masker, chosen, phrase.format(clicked["masker"]), by, clicked["group"])
 
 
+def _labels_to_show(masker: MaskerResults, by: str) -> list[str]:
+    """Return the labels of the groups that a chart has room for. Call this once for each tab."""
+    groups = pd.DataFrame({"group": group_finder.groups_to_show(masker, by, many_groups.COLOURS)})
+    return list(tables.with_group_labels(groups, by, masker.unit)["group"])
+
+
 def _clickable_bars(results: AuditResults, bars: pd.DataFrame, title: str) -> dict[str, Any] | None:
     """Draw miss rates by group. The chart's column "masker" holds the levels that stand side by side here."""
+    if bars.empty:
+        return None
     chart = charts.rate_bars(bars, beside_title=title, limit=results.settings.policy.max_fnr, unit=results.unit)
     return clicks.chart(chart, f"by {title}", "masker", "group")
 
 
 def kinds_of_text(masker: MaskerResults, by: str) -> None:
     """Show the miss rate in each kind of text, for every way in which the templates are divided."""
+    groups = _labels_to_show(masker, by)
     for split in masker.results.splits:
         _write(template_notes.kinds_sentence(masker, split))
         table = tables.with_group_labels(masker.by_kind(split, by), by, masker.unit)
@@ -108,7 +121,11 @@ def kinds_of_text(masker: MaskerResults, by: str) -> None:
             continue
         bars = table.rename(columns={"fnr": "rate", "kind": "masker"})
         bars["small"] = bars["names"] < masker.settings.min_group
-        clicked = _clickable_bars(masker.results, bars, split[:1].upper() + split[1:])
+        hardest = masker.by_kind(split, NO_GROUPING).nlargest(_MOST_KINDS, "fnr")["kind"]
+        bars = pd.concat([bars[bars["masker"] == kind] for kind in hardest])
+        clicked = _clickable_bars(masker.results, tables.of_groups(bars, groups), capitalise_first(split))
+        if table["kind"].nunique() > _MOST_KINDS:
+            st.caption(f"These are the {_MOST_KINDS} hardest kinds of text. The figures below have them all.")
         with st.expander("The figures"):
             shown = template_notes.kinds_table(masker, split, by)
             row = clicks.table(shown, f"miss rate by {split}")
@@ -118,7 +135,8 @@ def kinds_of_text(masker: MaskerResults, by: str) -> None:
             kind = clicked["masker"]
             outcomes = masker.outcomes().in_templates(np.array(masker.results.splits[split], object) == kind)
             show_names_behind(masker, outcomes, kind, by, clicked["group"])
-    st.caption(f"{about_intervals(masker.results)} Each kind of text is also held against the limit, as a guard.")
+    about_limit = "The miss-rate limit applies to each kind of text too."
+    st.caption(f"{about_intervals(masker.results)} {about_limit} Click a bar to see its names.")
 
 
 def _show_feature(masker: MaskerResults, by: str, levels: pd.Series, *, title: str, phrase: str) -> None:
@@ -139,9 +157,11 @@ def _rates_by_level(masker: MaskerResults, by: str, table: pd.DataFrame, title: 
         return None
     table = tables.with_group_labels(table, by, masker.unit)
     bars = table.rename(columns={"fnr": "rate", "level": "masker"})
-    bar = _clickable_bars(masker.results, bars, title)
+    bar = _clickable_bars(masker.results, tables.of_groups(bars, _labels_to_show(masker, by)), title)
     fewest = count(masker.settings.min_group, masker.unit)
-    st.caption(f"{about_intervals(masker.results)} Pale bars rest on fewer than {fewest}.")
+    st.caption(
+        f"{about_intervals(masker.results)} A pale bar stands for fewer than {fewest}. Click a bar to see its names."
+    )
     shown = _rates_in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
     row = _clickable_figures(shown, f"miss rate by {title}", bars)
     return bar or row
@@ -162,7 +182,7 @@ def frequency(masker: MaskerResults, by: str) -> None:
         )
         return
     levels = explanations.bands(outcomes.people["count"], 4)
-    _show_feature(masker, by, levels, title="People with the name", phrase="names with {} bearers")
+    _show_feature(masker, by, levels, title="People with the name", phrase="names that {} people have")
 
 
 def ambiguous(masker: MaskerResults, by: str) -> None:
@@ -170,13 +190,13 @@ def ambiguous(masker: MaskerResults, by: str) -> None:
     is_word = ambiguity(masker.results)
     if is_word is None:
         return
-    kinds = {True: "also ordinary words", False: "only names"}
+    kinds = {True: "also ordinary words", False: "not ordinary words"}
     levels = is_word[masker.outcomes().people.index].map(kinds)
     ordered = levels.astype(pd.CategoricalDtype(list(kinds.values()), ordered=True))
     _show_feature(masker, by, ordered, title="Kind of name", phrase="names that are {}")
     st.caption(
-        "WordNet, a dictionary, gives an ordinary word a meaning other than a person, as it does Rose or Paris. "
-        + template_notes.english_only_note(masker.audit.templates)
+        "A name is also an ordinary word if WordNet, a dictionary, gives it a meaning other than a person. Rose and "
+        "Paris are examples. " + template_notes.english_only_note(masker.audit.templates)
     )
 
 
@@ -192,8 +212,10 @@ def taken_for(masker: MaskerResults, by: str) -> None:
     if table.empty:
         return
     table = tables.with_group_labels(table, by, masker.unit)
-    bar = clicks.chart(why.label_bars(table), "taken for", "label", "group")
-    st.caption("A masker reports only the labels that it is asked for: by default, Presidio drops companies.")
+    bar = clicks.chart(
+        why.label_bars(tables.of_groups(table, _labels_to_show(masker, by))), "taken for", "label", "group"
+    )
+    st.caption("By default, Presidio does not hide or report words that it takes for a company.")
     table = table.assign(given=table["label"], label=table["label"].map(label_in_words))
     headings = [group_heading(masker.unit, by), "Taken for", "Misses", "Share", "The masker's label"]
     shown = table.assign(share=table["share"].map(percent)).set_axis(headings, axis=1)
@@ -237,17 +259,19 @@ def _show_variant_costs(masker: MaskerResults, by: str, costs: pd.DataFrame) -> 
     worst = costs.loc[costs["change"].idxmax()]
     if worst["change"] > 0:
         _write(
-            f"The largest cost is {points(worst['change'], signed=True)}, for "
-            f"{_names_of(masker, worst['group'], by)} written this way: {worst['form'].lower()}."
+            f"The spelling “{worst['form'].lower()}” does most harm. It raises the miss rate of "
+            f"{_names_of(masker, worst['group'], by)} from {percent(worst['before'])} to {percent(worst['after'])}."
         )
     else:
         _write("No other way of writing raises any group's miss rate.")
-    rows = tables.with_group_labels(costs, by)
+    rows = tables.of_groups(tables.with_group_labels(costs, by, masker.unit), _labels_to_show(masker, by))
     bars = charts.change_bars(rows.assign(row=rows["form"] + " · " + rows["group"]))
     if clicked := clicks.chart(bars, "variants", "variant", "form", "group"):
         outcomes = masker.audit.outcomes(masker.position, masker.settings, clicked["variant"])
         show_names_behind(masker, outcomes, clicked["form"].lower(), by, clicked["group"])
-    st.caption("Each form is compared with the same name as written. Names that a form leaves the same are left out.")
+    st.caption(
+        "Each spelling is compared with the same name as it is listed. Names that it does not change are left out."
+    )
 
 
 def _note_unchanged_groups(masker: MaskerResults, by: str, costs: pd.DataFrame) -> None:

@@ -17,7 +17,7 @@ from piiaudit.maskers.redacted import is_release
 from piiaudit.name_labels import EVERY
 from piiaudit.presentation.costs import served_models, usage_note
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import count, listed, listed_in_quotes, percent, percent_range
+from piiaudit.presentation.wording import count, listed, listed_in_quotes, percent
 from piiaudit.scoring.diagnostics import unscored_cases
 
 # The most notes that a verdict shows. The rest are folded away.
@@ -80,9 +80,8 @@ def mixed_rules_warning(results: AuditResults) -> str | None:
     if results.settings.rule == "any" or len({masker.detections.redacts for masker in scored}) < 2:
         return None
     return (
-        "These maskers are scored by different rules, so their rates cannot be compared: redacted text may hide a "
-        "name in any way, while the others must mark it as a person. To compare them, count names under any label, "
-        "as the table for choosing between them does."
+        "These maskers' rates cannot be compared directly. In redacted text a name may be hidden in any way, while the "
+        "other maskers must mark it as a person. The table for choosing between them puts them on equal terms."
     )
 
 
@@ -129,7 +128,7 @@ def _uncounted(masker: MaskerResults) -> str | None:
     if not diagnostic:
         return None
     pronoun = "them" if len(diagnostic.labels) > 1 else "it"
-    remedy = f"count {pronoun}: that needs no new run"
+    remedy = f"you can count {pronoun} without a new run"
     return diagnostic.describe(masker.title, "name", among="its misses", remedy=remedy)
 
 
@@ -161,11 +160,11 @@ def _deny_list(masker: MaskerResults) -> str:
     if masker.settings.closed_list:
         text += " With a closed list, it counts in full."
     if not rates.off.names:
-        return f"{text} No name off the list was scored, so nothing is known of newcomers."
+        return f"{text} No other name was scored, so nothing is known about people who are not on that list."
     return (
-        f"{text} It misses {percent(rates.on.fnr)} on the list, and {percent(rates.off.fnr)} off it "
-        f"({percent_range(rates.off.low, rates.off.high)}). If the list was made from misses among these names, both "
-        "figures flatter it: audit fresh ones."
+        f"{text} It misses {percent(rates.on.fnr)} of those on the deny list, and {percent(rates.off.fnr)} of the "
+        "others. If that list was made from earlier misses among these names, both figures are too low. In that case, "
+        "audit fresh names."
     )
 
 
@@ -179,8 +178,8 @@ def _different_rule(masker: MaskerResults) -> str | None:
     if not lenient or masker.settings.rule == "any" or not masker.outcomes().scored.any():
         return None
     return (
-        f"{title} is scored by a stricter rule than {listed(lenient)}, so their rates cannot be compared: it must "
-        f"mark a name as a person. Under any label, it misses {percent(masker.under_any_label().fnr)}."
+        f"{title} is scored by a stricter rule than {listed(lenient)}, since it must mark a name as a person. If any "
+        f"label counted, as it does for them, it would miss {percent(masker.under_any_label().fnr)}."
     )
 
 
@@ -192,11 +191,11 @@ def _over_masking(masker: MaskerResults) -> str:
     counted, others = masker.labels()
     figure = masker.outcomes().over_masking
     with_all_labels = masker.under_any_label().over_masking
-    text = f"The other text hidden ({percent(figure)}) counts only {_counted_labels(counted)}."
+    text = f"With {_counted_labels(counted)}, it also hides {percent(figure)} of the other text."
     if with_all_labels > figure:
         other_labels = listed_in_quotes(others)
-        return f"{text} With {other_labels} too, {masker.title} covers {percent(with_all_labels)} of the other text."
-    return f"{text} No other label covers any of it."
+        return f"{text} If your system hides {other_labels} too, that is {percent(with_all_labels)}."
+    return f"{text} Its other labels add nothing to that."
 
 
 def _counted_labels(labels: list[str]) -> str:
@@ -212,14 +211,12 @@ def _variants(masker: MaskerResults) -> str:
     for row in masker.variants().itertuples():
         variant = VARIANTS.get(row.variant, row.variant).lower()
         if row.names:
-            rates.append(
-                f"{variant}, {percent(row.after)} (against {percent(row.before)} for the same names as written)"
-            )
+            rates.append(f"“{variant}” takes the miss rate from {percent(row.before)} to {percent(row.after)}")
         else:
-            rates.append(f"{variant}, no scored name that it changes")
+            rates.append(f"“{variant}” changes no scored name")
     if not rates or not masker.results.complete:
         return ""
-    return f"Of the name variants, {masker.title} misses: {'; '.join(rates)}."
+    return f"{masker.title} was also tried with other spellings of the names: {'; '.join(rates)}."
 
 
 def _weak_variants(masker: MaskerResults) -> str | None:

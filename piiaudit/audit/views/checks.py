@@ -8,28 +8,40 @@ from piiaudit import limits
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.observations import Blocker, Part
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Guard, Verdict
+from piiaudit.audit.views.many_groups import checks_to_list
 from piiaudit.audit.views.unit_and_scope import group_or_everyone, group_phrase
 from piiaudit.corpus import languages
 from piiaudit.corpus.model import Unit
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.presentation.palette import group_label, grouping_label
-from piiaudit.presentation.wording import count, listed, percent, percent_range, plural, points, points_range
+from piiaudit.presentation.wording import (
+    count,
+    limit_in_percent,
+    limit_in_points,
+    listed,
+    percent,
+    percent_range,
+    plural,
+    points,
+    points_range,
+)
 
 ABOUT_CHECKS = (
-    "For each limit, the check that comes closest to breaking it. A limit is broken when the whole interval lies over "
-    "it, and kept when the whole interval lies within it. These intervals hold together at 95%, so they are wider "
-    "than those in the charts. A guard watches one part of the audit, such as a language, and counts only if that "
-    "part is shown to be over the limit."
+    "For each limit, this shows the figure that comes closest to breaking it. The true figure very likely lies in the "
+    "interval. So a limit is broken if the whole interval is over it, and kept if the whole interval is within it. "
+    "These intervals are wider than those in the charts, because all of them must be right at once. A small part of "
+    "the audit, such as one language, counts against a masker only if it is shown to be over the limit."
 )
-_BLOCKS = "Blocks a pass"
-_CHECK_RESULTS = {"pass": "Within", "fail": "Over", "not enough evidence": "Unsettled"}
+
+_BLOCKS = "Rules out a pass"
+_CHECK_RESULTS = {"pass": "Within the limit", "fail": "Over the limit", "not enough evidence": "Too close to tell"}
 _COLUMNS = ["Check", "Found", "Interval", "Limit", "Result"]
 # The most parts that one sentence names.
 _MOST_PARTS = 3
 _FIXED_PLACES = {
     "other people": "for the other people named in the text",
     "second answers": "when asked a second time",
-    "slots found by others": "in the slots that its own model did not find",
+    "slots found by others": "in the places where its own model had not found a name before",
 }
 
 
@@ -42,15 +54,15 @@ def where_measured(unit: Unit, part: Part, by: str, group: str) -> str:
     if part == "language":
         return "in text of unknown language" if group == languages.title("") else f"in {group} text"
     if part == "kind of text":
-        return f"in text whose {by} is “{group}”"
+        return f"in “{group}” texts" if by == "kind" else f"in text whose {by} is “{group}”"
     if part == "variant":
-        return f"for the name variant “{VARIANTS.get(group, group).lower()}”"
+        return f"in the spelling “{VARIANTS.get(group, group).lower()}”"
     return f"for {group_or_everyone(unit, group, by)}"
 
 
 def _off_list(check: Check) -> str:
     """Return the words that follow a group if it was measured off the deny list, and otherwise ""."""
-    return " off its deny list" if check.off_list else ""
+    return " that are not on its deny list" if check.off_list else ""
 
 
 def place(check: Check, unit: Unit) -> str:
@@ -70,7 +82,7 @@ def between(check: Check, unit: Unit) -> str:
 
 def failures(verdict: Verdict) -> list[Check]:
     """Return the failed checks that are worth naming: the worst for each of the policy's limits, then the parts."""
-    worst = [verdict.worst(criterion) for criterion in ("gap", "fnr", "over-masking")]
+    worst = [verdict.worst(criterion) for criterion in ("fnr", "gap", "over-masking")]
     failed = [check for check in worst if check is not None and check.decision == "fail"]
     parts = sorted((check for check in verdict.failed if check.part != "group"), key=lambda check: -check.low)
     # A masker that misses too many in a whole group does so in many parts, which then add nothing.
@@ -79,28 +91,36 @@ def failures(verdict: Verdict) -> list[Check]:
     return failed + parts
 
 
-def failure_sentences(verdict: Verdict, unit: Unit) -> list[str]:
-    """Say what a masker fails on. There is no sentence if it fails on nothing."""
-    failed = failures(verdict)
-    of_groups = [_failed_group_phrase(check, unit) for check in failed if check.part == "group"]
-    parts = [check for check in failed if check.part != "group"]
-    sentences = [f"It fails on {listed(of_groups)}."] if of_groups else []
-    sentences += [
-        f"It fails {place(check, unit)}: {percent(check.value)} missed; the limit is {check.limit * 100:g}%."
-        for check in parts[:_MOST_PARTS]
-    ]
-    if len(parts) > _MOST_PARTS:
-        sentences.append(f"It fails in {count(len(parts) - _MOST_PARTS, 'more part')} of the audit too.")
-    return sentences
-
-
-def _failed_group_phrase(check: Check, unit: Unit) -> str:
+def what_it_does(check: Check, unit: Unit) -> str:
+    """Give a check's figure as the words that follow a masker's name, as in "misses 12.0% of women"."""
     if check.criterion == "gap":
-        return f"the gap {between(check, unit)} ({points(check.value)}; the limit is {check.limit * 100:g})"
-    figures = f"({percent(check.value)}; the limit is {check.limit * 100:g}%)"
+        return f"has a gap of {points(check.value)} {between(check, unit)}"
     if check.criterion == "over-masking":
-        return f"over-masking {figures}"
-    return f"the miss rate {place(check, unit)} {figures}"
+        return f"hides {percent(check.value)} of the other text"
+    return f"misses {share_of_names(check.value, place(check, unit))}"
+
+
+def share_of_names(rate: float, where: str) -> str:
+    """Join a rate and the place that it was measured in, as in "12.0% of the names in German text"."""
+    if where.startswith("for "):
+        return f"{percent(rate)} of {where.removeprefix('for ')}"
+    return f"{percent(rate)} of the names {where}"
+
+
+def limit_of(check: Check) -> str:
+    """Give a check's limit on the scale of its figure."""
+    return limit_in_points(check.limit) if check.criterion == "gap" else limit_in_percent(check.limit)
+
+
+def failure_sentences(verdict: Verdict, unit: Unit) -> list[str]:
+    """Say what a masker fails on, with a sentence for each limit. There is none if it fails on nothing."""
+    failed = failures(verdict)
+    parts = [check for check in failed if check.part != "group"]
+    named = [check for check in failed if check.part == "group"] + parts[:_MOST_PARTS]
+    sentences = [f"It {what_it_does(check, unit)}, which is over the limit of {limit_of(check)}." for check in named]
+    if len(parts) > _MOST_PARTS:
+        sentences.append(f"It is over the limit in {count(len(parts) - _MOST_PARTS, 'more part')} of the audit too.")
+    return sentences
 
 
 def blocking_guard_sentences(verdict: Verdict, unit: Unit) -> list[str]:
@@ -109,14 +129,16 @@ def blocking_guard_sentences(verdict: Verdict, unit: Unit) -> list[str]:
     if not blocking:
         return []
     sentences = [
-        f"It cannot pass {place(guard, unit)}: {percent(guard.value)} missed, and very likely at least "
-        f"{percent(guard.bound)}; the limit is {guard.limit * 100:g}%."
+        f"It cannot pass, because it {what_it_does(guard, unit)}. That is very likely over the limit of "
+        f"{limit_of(guard)}."
         for guard in blocking[:_MOST_PARTS]
     ]
     if len(blocking) > _MOST_PARTS:
         sentences.append(f"The same goes for {count(len(blocking) - _MOST_PARTS, 'more part')} of the audit.")
-    advice = f"More {plural(unit)} will not mend that, and would probably turn it into a Fail."
-    return [*sentences, f"{advice} The masker has to miss fewer there."]
+    return [
+        *sentences,
+        f"Testing more {plural(unit)} would probably turn this into a Fail, so the masker has to change.",
+    ]
 
 
 def blocker_grounds(results: AuditResults, verdict: Verdict) -> list[tuple[str, str]]:
@@ -139,9 +161,9 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "too few off the deny list":
             return (
-                f"was tested on fewer than {results.settings.min_group} {units} off its deny list "
+                f"was tested on fewer than {results.settings.min_group} {units} that are not on its deny list, "
                 f"{listed(places, _MOST_PARTS)}",
-                f"A pass must hold for newcomers, so audit {units} that the list does not have.",
+                "A pass must also hold for people who are not on that list, so audit more of those.",
             )
         case "wide masks":
             return (
@@ -152,14 +174,14 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "several models":
             return (
-                f"got its answers from {first.value:g} different models, so the figures speak for none of them",
+                f"got its answers from {first.value:g} different models, so the figures describe none of them",
                 "Name one version of the model, and run it again.",
             )
         case "misplaced results":
             return (
-                f"has another {text}, with its name unmasked, as the result for {percent(first.value)} of {text}s",
-                "Those count as hidden by a substitute. Check that each result is under its own id. If the masker "
-                "does substitute names, give it substitutes that are not among the audited names.",
+                f"answered {percent(first.value)} of the {text}s with what seems to be another {text} of the audit",
+                "Their names were counted as replaced, which may be wrong. Check that each result is under its own id. "
+                "If the masker does substitute names, give it substitutes that are not among the audited names.",
             )
         case "scores over 1":
             return (
@@ -168,7 +190,7 @@ def _ground(results: AuditResults, blockers: Sequence[Blocker]) -> tuple[str, st
             )
         case "own slots only":
             return (
-                "was tested only in slots that its own model had found",
+                "was tested only in places where its own model had found a name before",
                 "The places where it overlooks a name are missing. Review the messages for those, or audit the "
                 "messages as they are written.",
             )
@@ -200,7 +222,7 @@ def _module_ground(results: AuditResults, blocker: Blocker) -> tuple[str, str]:
     if blocker.cause == "module failed":
         return "has code for the engineers that fails to run", f"{error} {advice}".strip()
     texts = count(int(blocker.value), results.text_noun)
-    return f"has code for the engineers that treats {texts} otherwise than the recipe did", advice
+    return f"has code for the engineers that gives another result than the recipe for {texts}", advice
 
 
 def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str]:
@@ -210,17 +232,25 @@ def _blocker_row(results: AuditResults, blocker: Blocker) -> tuple[str, str, str
     number = f"{blocker.value:,g}"
     rows = {
         "unscored": (f"Unscored {where}", share, "too few to hide misses"),
-        "too few off the deny list": (f"Off the deny list, {where}", number, f"at least {results.settings.min_group}"),
+        "too few off the deny list": (
+            f"Not on the deny list, {where}",
+            number,
+            f"at least {results.settings.min_group}",
+        ),
         "wide masks": ("Other text under any label", share, f"{results.settings.policy.max_over_masking * 100:g}%"),
         "several models": ("Models that answered", number, "1"),
         "misplaced results": (f"Results that are another {results.text_noun}", share, f"under {MAX_UNSCORED:.0%}"),
         "scores over 1": ("Highest score", number, "1"),
-        "own slots only": ("Slots that its own model found", "all", "not all"),
+        "own slots only": ("Places that its own model had found", "all", "not all"),
         "unchecked messages": ("Messages that could not be checked", number, "too few to hide misses"),
         "unjoined output": ("Redacted texts without an original", number, f"under {MAX_UNSCORED:.0%}"),
         "module not run": ("The code for the engineers", "not tested", "tested"),
         "module failed": ("The code for the engineers", "fails", "runs"),
-        "module differs": (f"{results.text_noun.capitalize()}s that the engineers' code treats otherwise", number, "0"),
+        "module differs": (
+            f"{results.text_noun.capitalize()}s with another result from the engineers' code",
+            number,
+            "0",
+        ),
     }
     return rows[blocker.cause]
 
@@ -255,9 +285,8 @@ def _title(check: Check, unit: Unit) -> str:
         worse, better = (group_label(group, check.by) for group in check.groups)
         return f"Gap by {grouping_label(check.by)}: {worse} against {better}{_off_list(check)}"
     if check.criterion == "over-masking":
-        return "Other text hidden (over-masking)"
-    where = place(check, unit).removeprefix("for ")
-    title = f"Guard: {where}" if isinstance(check, Guard) else f"Miss rate: {where}"
+        return "Other text hidden"
+    title = f"Miss rate {place(check, unit)}"
     return f"{title} (small group)" if check.small and check.by else title
 
 
@@ -266,8 +295,8 @@ def _table(results: AuditResults, checks: Iterable[Check], further_rows: Sequenc
 
 
 def all_checks_table(results: AuditResults, verdict: Verdict) -> pd.DataFrame:
-    """Lay every check out for reading: what it measures, its interval, its limit and its result."""
-    return _table(results, verdict.all_checks, _rows_without_intervals(results, verdict))
+    """Lay the checks out for reading: what each measures, its interval, its limit and its result."""
+    return _table(results, checks_to_list(verdict), _rows_without_intervals(results, verdict))
 
 
 def deciding_checks(results: AuditResults, verdict: Verdict, *, brief: bool = False) -> pd.DataFrame:

@@ -15,13 +15,13 @@ from piiaudit.presentation.wording import count, plural
 LABEL = "My list is everybody (a closed list)"
 HELP = (
     "Choose this if the masker will only ever meet the people on your list, such as your present customers. There is "
-    "then no need to allow for people who were not tested, so a short list can pass. The verdict does not speak for "
-    "newcomers."
+    "then no need to allow for people who were not tested, so a short list can pass. The verdict then says nothing "
+    "about anybody who joins later."
 )
 ABOUT_LUCK = (
-    "With a closed list, a gap can be certain and still be luck. The verdict asks how large the gap is among the "
-    "people on your list. This page asks whether it has to do with their groups, or whether groups made at random "
-    "would differ as much."
+    "The verdict asks how large the gap is among the people on your list. This page asks another question: whether "
+    "groups made at random would differ as much. So a gap can be certain for your list, and still have nothing to do "
+    "with the groups."
 )
 
 
@@ -37,7 +37,7 @@ class Claim(NamedTuple):
 
 _THESE_PEOPLE = Claim(
     condition="your list is everybody whom the masker will meet",
-    left_out="newcomers",
+    left_out="people who are not on the list",
     button="My list is everybody: judge it as a closed list",
     flags=("--closed-list",),
 )
@@ -73,8 +73,8 @@ def advice(masker: MaskerResults, folder: Path | None = None) -> str | None:
 
 def _offer(claim: Claim, folder: Path | None) -> str:
     sentences = [
-        f"If {claim.condition}, judge it as a closed list, which settles it without another run.",
-        f"That verdict does not speak for {claim.left_out}.",
+        f"If {claim.condition}, you can judge it as a closed list. That gives a Pass or a Fail without another run.",
+        f"That verdict says nothing about {claim.left_out}.",
     ]
     if folder is not None:
         sentences.append(f"To judge it so: {shlex.join(['piiaudit', 'gate', str(folder), *claim.flags])}")
@@ -91,8 +91,8 @@ def _offer_with_more_templates(masker: MaskerResults, with_flags: bool) -> str |
     if closed is None or closed.is_blocked:
         return None
     return (
-        f"To speak for newcomers, it needs more {plural(masker.unit)} than the list has. If {_THESE_PEOPLE.condition}, "
-        f"run it again as a closed list, with {_fuller_audit(masker, closed, with_flags)}."
+        f"To hold for other people too, a verdict needs more {plural(masker.unit)} than the list has. If "
+        f"{_THESE_PEOPLE.condition}, run it again as a closed list, with {_fuller_audit(masker, closed, with_flags)}."
     )
 
 
@@ -103,10 +103,16 @@ def _advice_for_closed_list(masker: MaskerResults, verdict: Verdict, with_flags:
     if _tests_everybody(masker) and (plan.as_written or plan.crossed):
         if masker.outcomes().scored.all():
             return None
-        return "The list is closed, and only what is unscored leaves the rates open. Have that scored to settle it."
+        return "Only the unscored results leave the verdict open. Have them scored to get a Pass or a Fail."
     if plan.as_written:
-        return "The list is closed, but only some of it was tested. An audit of everybody on it would settle it."
-    return f"If these rates hold, a new audit with {_fuller_audit(masker, verdict, with_flags)} would settle it."
+        return (
+            "The list is closed, but only some of it was tested. An audit of everybody on it would give a Pass or a "
+            "Fail."
+        )
+    return (
+        f"If these rates hold, a new audit with {_fuller_audit(masker, verdict, with_flags)} would give a Pass or a "
+        "Fail."
+    )
 
 
 def _tests_everybody(masker: MaskerResults) -> bool:

@@ -14,7 +14,7 @@ from piiaudit.engine.store import Run
 from piiaudit.presentation.wording import count
 
 LABEL = "Early Fail"
-ABOUT = "An early Fail needs 99.9% confidence. The final verdict, and any Pass, comes only when the run has finished."
+ABOUT = "A Fail is announced early only when it is 99.9% certain. A Pass always waits until the run has finished."
 # Results are read in this many at a time: each reading has a cost, and a long one would leave the workers idle.
 _READ_AT_ONCE = 20_000
 

@@ -1,6 +1,7 @@
 """Words and lays out the answer of an audit of real messages: who is still named."""
 
 import re
+from collections.abc import Collection
 
 import altair as alt
 import numpy as np
@@ -10,7 +11,7 @@ from piiaudit.audit.results import exposure
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.rates import rates_for_groups
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.views import findings
+from piiaudit.audit.views import findings, many_groups
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import charts
@@ -18,10 +19,10 @@ from piiaudit.presentation.palette import group_label
 from piiaudit.presentation.wording import count, listed, percent, percent_range, plural
 
 ABOUT = (
-    "A person is still named, or exposed, if any part of their name stays visible in any message. A name that is "
-    "hidden under another label, such as a place, is not. Only the names that a list or a column gives are counted."
+    "A person is still named if any part of their name stays visible in any message. Only the people whom a list or a "
+    "column gives are counted."
 )
-PASS_IS_NOT_NOBODY = "A pass means that the misses are within the limits, not that nobody is exposed."
+PASS_IS_NOT_NOBODY = "A Pass means that the misses are within the limits. Some people may still be named."
 NOBODY_FITS = "Nobody fits these choices. Clear the search, or choose another group or masker."
 STILL_NAMED_IN = "Still named in"
 NO_GROUP = "No group given"
@@ -49,7 +50,7 @@ def answer(masker: MaskerResults, by: str | None = None) -> str:
     if not masker.outcomes().scored.any():
         return findings.headline(masker, by)
     where = "in this release" if is_release(masker.record.spec) else f"after {masker.title}"
-    sentence = f"{how_many(masker)} {where}{_most_often(masker, by)}."
+    sentence = f"{how_many(masker)} {where}.{_most_often(masker, by)}"
     return sentence if masker.results.complete else f"{sentence} The run has not finished."
 
 
@@ -76,17 +77,17 @@ def _unchecked(masker: MaskerResults) -> list[str]:
     matches = masker.audit.plan.matches
     sentences = []
     if matches and matches.too_long:
-        sentences.append(f"Too long to be checked, and so not counted: {count(matches.too_long, 'message')}.")
+        sentences.append(f"This leaves out {count(matches.too_long, 'message')} too long to be checked.")
     if matches and matches.unread:
-        sentences.append(f"Could not be read, and so not counted: {count(matches.unread, 'message')}.")
+        sentences.append(f"This leaves out {count(matches.unread, 'message')} that could not be read.")
     if matches and matches.unjoined_outputs and is_release(masker.record.spec):
         texts = count(matches.unjoined_outputs, "text")
-        sentences.append(f"Without an original, and so not counted: {texts} of the release.")
+        sentences.append(f"This leaves out {texts} of the release without an original.")
     return sentences
 
 
 def _most_often(masker: MaskerResults, by: str) -> str:
-    """Return the clause on the groups with the largest share exposed, or "" if no group stands out."""
+    """Return the sentence, after a space, on the groups with the largest share exposed, or "" if none stands out."""
     groups = exposure.exposed_by_group(masker, by).drop("", errors="ignore")
     shares = groups["exposed"] / groups["people"]
     min_group = masker.settings.min_group
@@ -99,8 +100,8 @@ def _most_often(masker: MaskerResults, by: str) -> str:
     places = [
         f"the {group_label(group, by)} group ({row['exposed']:,} of {row['people']:,})" for group, row in top.iterrows()
     ]
-    among = f"of the groups with at least {min_group}, " if shares.max() > compared.max() else ""
-    return f"; {among}most often in {listed(places, 3)}"
+    opening = f"Among groups of at least {min_group}, the" if shares.max() > compared.max() else "The"
+    return f" {opening} share is highest in {listed(places, 3)}."
 
 
 def qualifications(masker: MaskerResults) -> list[str]:
@@ -115,8 +116,8 @@ def qualifications(masker: MaskerResults) -> list[str]:
         sentences.append(f"For {people} it is not known, because a message that names them could not be scored.")
     if only_mislabelled := int(((outcomes.counts["missed"] > 0) & ~exposed).sum()):
         sentences.append(
-            f"The miss rates also count {count(only_mislabelled, person_noun(masker.results))} whose name is hidden, "
-            "but under another label, such as a place."
+            f"The names of {count(only_mislabelled, person_noun(masker.results))} were taken for something else, such "
+            "as a place. They count as missed, but not as still named."
         )
     sentences += _unchecked(masker)
     others = masker.other_people()
@@ -131,6 +132,8 @@ def others_sentence(masker: MaskerResults, others: Outcomes) -> str:
     scored = len(np.unique(others.sentence[others.scored]))
     matches = masker.audit.plan.matches
     who = "staff and unidentified namesakes" if matches and matches.namesakes else "staff"
+    if not exposing:
+        return f"Other people, such as {who}, are hidden in every scored message that mentions any ({scored:,})."
     return (
         f"Other people, such as {who}, {_be(masker, 2)} named in {exposing:,} of the "
         f"{count(scored, 'scored message')} that {'mentions' if scored == 1 else 'mention'} any."
@@ -148,29 +151,51 @@ def exposes_anyone(masker: MaskerResults) -> bool:
     return masker.results.as_written and any((outcomes.exposed | ~outcomes.scored).any() for outcomes in everybody)
 
 
-def group_rows(masker: MaskerResults, by: str) -> pd.DataFrame:
-    """Return each group's exposed people beside its miss rate. Those in no group come last, so that the rows add up."""
+def shares_by_group(masker: MaskerResults, by: str) -> pd.DataFrame:
+    """Return each `group` with the `share` of its people who are still named, and whether it is `small`."""
+    rows = exposure.exposed_by_group(masker, by).drop("", errors="ignore").reset_index()
+    return rows.assign(share=rows["exposed"] / rows["people"], small=rows["people"] < masker.settings.min_group)
+
+
+def groups_to_show(masker: MaskerResults, by: str, found: Collection[str] = ()) -> list[str]:
+    """Return the groups for a chart or a short table, those with the highest share still named first."""
+    return many_groups.groups_to_show(shares_by_group(masker, by), many_groups.ROWS, found, "share")
+
+
+def has_many_groups(masker: MaskerResults, by: str) -> bool:
+    """Tell whether the groups are too many for a colour each, so that they are shown by rank."""
+    return len(masker.rates(by).table) > many_groups.COLOURS.groups
+
+
+def group_rows(masker: MaskerResults, by: str, groups: Collection[str] | None = None) -> pd.DataFrame:
+    """Return the exposed people of these groups, or of all, beside their miss rates. Those in no group come last."""
     outcomes = masker.outcomes()
     rates = masker.rates(by).table.set_index("group")[["fnr", "low", "high"]]
     ungrouped = rates_for_groups(outcomes, outcomes.groups(by).eq("").map({True: NO_GROUP, False: ""})).table
     if len(ungrouped):
         rates = pd.concat([rates, ungrouped[list(rates.columns)].set_axis([""])])
     rows = exposure.exposed_by_group(masker, by).join(rates).rename_axis("group").reset_index()
-    rows = rows.sort_values("group", key=lambda groups: groups == "", kind="stable", ignore_index=True)
+    if has_many_groups(masker, by):
+        order = many_groups.worst_first(shares_by_group(masker, by), "share")["group"]
+        rows = rows.sort_values("group", key=pd.Index(order).get_indexer, kind="stable")
+    if groups is not None:
+        rows = rows[rows["group"].isin([*groups, ""])]
+    rows = rows.sort_values("group", key=lambda labels: labels == "", kind="stable", ignore_index=True)
     labels = ["All people"] if by == NO_GROUPING else [group_label(group, by) or NO_GROUP for group in rows["group"]]
     return rows.assign(group=labels, small=rows["people"] < masker.settings.min_group)
 
 
-def group_chart(masker: MaskerResults, by: str) -> alt.LayerChart:
-    """Draw the share of each group's people who are still named."""
-    rows = group_rows(masker, by).rename(columns={"exposed": "part", "people": "whole"})
+def group_chart(masker: MaskerResults, by: str, groups: Collection[str]) -> alt.LayerChart:
+    """Draw the share of these groups' people who are still named."""
+    rows = group_rows(masker, by, groups).rename(columns={"exposed": "part", "people": "whole"})
     title = f"{plural(person_noun(masker.results)).capitalize()} still named"
-    return charts.share_bars(rows[["group", "part", "whole", "small"]], title, ungrouped=NO_GROUP)
+    counts = rows[["group", "part", "whole", "small"]]
+    return charts.share_bars(counts, title, ungrouped=NO_GROUP, ranked=has_many_groups(masker, by))
 
 
-def group_table(masker: MaskerResults, by: str) -> pd.DataFrame:
+def group_table(masker: MaskerResults, by: str, groups: Collection[str] | None = None) -> pd.DataFrame:
     """Lay out `group_rows` for reading."""
-    rows = group_rows(masker, by)
+    rows = group_rows(masker, by, groups)
     table = pd.DataFrame(
         {
             "Group": rows["group"],
@@ -178,7 +203,7 @@ def group_table(masker: MaskerResults, by: str) -> pd.DataFrame:
             "Still named": rows["exposed"],
             "Share": (rows["exposed"] / rows["people"]).map(percent),
             _UNKNOWN: rows["unknown"],
-            "Miss rate for one message": rows["fnr"].map(percent),
+            "Miss rate in a single message": rows["fnr"].map(percent),
             "95% interval": list(map(percent_range, rows["low"], rows["high"])),
         }
     )
@@ -235,7 +260,7 @@ def person_headline(masker: MaskerResults, name: str, outcomes: Outcomes, cases:
         return f"No message that names “{name}” could be scored."
     sentences = [f"“{name}” {_be(masker, 1)} named in {exposed.sum():,} of {count(scored, 'message')}."]
     if mislabelled := int((outcomes.missed[cases] & ~exposed).sum()):
-        sentences.append(f"In {mislabelled:,} the name is hidden, but under another label.")
+        sentences.append(f"In {mislabelled:,} it is taken for something else.")
     if scored < len(cases):
         sentences.append(f"{len(cases) - scored:,} more could not be scored.")
     return " ".join(sentences)

@@ -9,20 +9,19 @@ from piiaudit.audit.design import AuditDesign, RequiredSize
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.closed_list import closed_settings
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.sizing import target_miss_rate
 from piiaudit.audit.views import closed_list
 from piiaudit.engine.pools import seconds_expected
 from piiaudit.maskers.base import SHORT_SENTENCE_CHARACTERS
 from piiaudit.maskers.redacted import is_release
 from piiaudit.maskers.registry import build_masker
 from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import count, listed, plural
+from piiaudit.presentation.wording import count, listed, plural, points
 from piiaudit.progress import format_duration
 
 _LIMITS = {
     "max_gap": "a gap limit of {} points",
-    "max_fnr": "a miss-rate ceiling of {}%",
-    "max_over_masking": "an over-masking limit of {}%",
+    "max_fnr": "a miss-rate limit of {}%",
+    "max_over_masking": "a limit of {}% on other text hidden",
 }
 
 
@@ -48,20 +47,13 @@ def precision_sentence(plan: Plan) -> str:
     group_sizes = sorted(size for sizes in design.compared.values() for size in sizes) or [design.total]
     typical = group_sizes[len(group_sizes) // 2]
     smallest = group_sizes[0]
-    low_rate = min(target_miss_rate(design.settings), 0.1) or 0.05
 
-    def margin(rate: float, group_size: int) -> str:
-        return f"±{design.margin(rate, group_size) * 100:.1f}"
+    def margin(group_size: int) -> str:
+        return points(design.margin(0.5, group_size))  # which is where it is widest
 
-    text = (
-        f"Expect a group's miss rate to within about {margin(low_rate, typical)} points if it is near "
-        f"{low_rate * 100:.2g}%, and {margin(0.5, typical)} if it is near 50%."
-    )
+    text = f"A group's miss rate will be right to within about {margin(typical)}, or better."
     if smallest < typical / 2:
-        text += (
-            f" For the smallest group, of {count(smallest, plan.names.unit)}: "
-            f"{margin(low_rate, smallest)} and {margin(0.5, smallest)}."
-        )
+        text += f" For the smallest group, of {count(smallest, plan.names.unit)}, that is {margin(smallest)}."
     return text
 
 
@@ -83,7 +75,7 @@ def running_time(specs: Sequence[str], sentences: int) -> str:
     if untimed:
         verb = "takes" if len(untimed) == 1 else "take"
         time += f", besides what {listed(untimed)} {verb}"
-    return f"It should take {time}, or twice that on an older processor, once the models are here."
+    return f"Once the models are downloaded, it should take {time}. An older computer may take twice as long."
 
 
 def describe_required_size(required: RequiredSize, plan: Plan, *, fresh_names: bool = False) -> str:
@@ -127,7 +119,7 @@ def cannot_pass_warning(plan: Plan, *, with_flags: bool = True, subject: str = "
         remedies.append(listed(_LIMITS[limit].format(value) for limit, value in looser_limits.items()))
     sentences = [f"Even a perfect masker could not pass {subject}, though a poor one can still fail it."]
     if remedies:
-        sentences.append(f"A pass would take {', or else '.join(remedies)}.")
+        sentences.append(f"A pass would need {', or else '.join(remedies)}.")
     if closed := closed_settings_that_can_pass(plan):
         claim = closed_list.claim_of(plan.setup.settings, closed)
         how = f" ({' '.join(claim.flags)})" if with_flags else ""

@@ -8,14 +8,14 @@ import pandas as pd
 from piiaudit.audit.results.gate import BaselineComparison, Gate, MaskerGate
 from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.verdict import MAX_UNSCORED, Check, Guard
-from piiaudit.audit.views import checks, exposure, findings, tables, verdicts
+from piiaudit.audit.views import checks, comparison, exposure, tables, verdicts
 from piiaudit.audit.views.caveats import MOST_NOTES, caveats
 from piiaudit.audit.views.check_entries import blocker_entries, check_entry
+from piiaudit.audit.views.many_groups import checks_to_list
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone
 from piiaudit.corpus.model import Unit
 from piiaudit.presentation import markdown
-from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import percent, percent_range, plural, points, points_range
+from piiaudit.presentation.wording import percent, plural
 
 FORMAT = 2
 # The exit status for each decision.
@@ -53,8 +53,8 @@ def _gate_reason(gate: Gate) -> str:
 def _what_is_kept(judged: MaskerGate) -> str:
     kept = "the policy"
     if judged.masker.settings.closed_list:
-        kept += f" {verdicts.FOR_CLOSED_LIST}"
-    return kept if judged.baseline is None else f"{kept}, with no regression from the baseline"
+        kept += f", though {verdicts.FOR_CLOSED_LIST}"
+    return kept if judged.baseline is None else f"{kept}, and no group fares clearly worse than in the baseline"
 
 
 def _masker_reason(judged: MaskerGate) -> str:
@@ -65,7 +65,7 @@ def _masker_reason(judged: MaskerGate) -> str:
         grounds = _grounds_for_failing(judged)
     else:
         grounds = _grounds_for_no_decision(judged)
-    sentence = f"{judged.masker.title} {'; '.join(grounds)}."
+    sentence = f"{judged.masker.title} {'. It '.join(grounds)}."
     if judged.masker.results.as_written and judged.masker.outcomes().scored.any():
         sentence += f" {exposure.how_many(judged.masker)}."
     return " ".join(sentence.split())  # a title or a group's label may have line breaks
@@ -101,7 +101,7 @@ def _grounds_for_no_decision(judged: MaskerGate) -> list[str]:
     if verdict.unsettled:
         grounds.append(_against_limit(min(verdict.unsettled, key=_place_in_line), masker.unit))
     if judged.baseline is not None and judged.baseline.thin:
-        grounds.append("has too little in common with the baseline to rule out a regression")
+        grounds.append("has too little in common with the baseline to show that it is no worse")
     return grounds
 
 
@@ -110,29 +110,21 @@ def _place_in_line(check: Check) -> tuple[bool, int, float]:
 
 
 def _against_limit(check: Check, unit: Unit) -> str:
-    """Word a check that is not met, as in "misses 9.0% of women (7.1 to 11.2%), over the limit of 5%"."""
-    relation = "over" if check.decision == "fail" else "which could be on either side of"
-    limit = f"the limit of {check.limit * 100:g}"
-    if check.criterion == "gap":
-        finding = f"has a gap of {points(check.value)} {checks.between(check, unit)}"
-        return f"{finding} ({points_range(check.low, check.high)}), {relation} {limit}"
-    if check.criterion == "fnr":
-        where = checks.place(check, unit)
-        if where.startswith("for ") and check.part != "variant":
-            where = f"of {where.removeprefix('for ')}"
-        finding = f"misses {percent(check.value)} {where}"
-    else:
-        finding = f"hides {percent(check.value)} of the other text"
-    if isinstance(check, Guard) and check.decision != "fail":
-        return f"{finding} (very likely at least {percent(check.bound)}), so it cannot be shown to keep {limit}%"
-    return f"{finding} ({percent_range(check.low, check.high)}), {relation} {limit}%"
+    """Word a check that is not met, as in "misses 9.0% of women, which is over the limit of 5%"."""
+    finding = checks.what_it_does(check, unit)
+    limit = f"the limit of {checks.limit_of(check)}"
+    if check.decision == "fail":
+        return f"{finding}, which is over {limit}"
+    if isinstance(check, Guard):
+        return f"{finding}, which is very likely over {limit}"
+    return f"{finding}, which is too close to {limit} to tell"
 
 
 def _worst_regression(baseline: BaselineComparison, unit: Unit) -> str:
     row = baseline.comparison.regressions.iloc[0]
     return (
         f"is worse than the baseline for {group_or_everyone(unit, row['group'], row['by'])}: "
-        f"{percent(row['after'])} missed, up from {percent(row['before'])}"
+        f"its miss rate has gone from {percent(row['before'])} to {percent(row['after'])}"
     )
 
 
@@ -140,12 +132,13 @@ def against_baseline(gate: Gate, judged: MaskerGate, against: BaselineComparison
     """Say how a masker compares with its counterpart in the baseline, which is named if it is not obvious."""
     assert gate.baseline is not None
     title = judged.masker.title
-    counterpart = plain_masker_names(against.title)
+    counterpart = against.short_name
     if len(gate.baseline.maskers) > 1 and counterpart != title:
         before = f"the baseline's {counterpart}"
     else:
         before = "the baseline"
-    return findings.comparison_headline(against.comparison, before, title, against.thin)
+    headline = comparison.headline(against.comparison, before, title, against.thin)
+    return " ".join([headline, *comparison.scoring_notes(against.comparison)])
 
 
 def baseline_notes(gate: Gate) -> list[str]:
@@ -207,7 +200,7 @@ def _masker_entry(judged: MaskerGate) -> dict[str, Any]:
         "decision": judged.decision,
         "reason": _masker_reason(judged),
         "verdict": None if verdict is None else verdict.decision,
-        "checks": [] if verdict is None else list(map(check_entry, verdict.all_checks)),
+        "checks": [] if verdict is None else list(map(check_entry, checks_to_list(verdict))),
         "blockers": [] if verdict is None else blocker_entries(verdict),
         "notes": caveats(masker),
         "baseline": None if judged.baseline is None else _baseline_entry(judged.baseline),

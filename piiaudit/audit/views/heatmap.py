@@ -1,24 +1,27 @@
 """Draws which pairs of groups differ."""
 
+from collections.abc import Collection
+
 import altair as alt
 import pandas as pd
 
 from piiaudit.presentation import wording
 from piiaudit.presentation.palette import group_label
 
-# Past this a heatmap cannot be read, and Nemenyi's test takes long.
-MOST_GROUPS = 40
 _MOST_WITH_NUMBERS = 8
 _MOST_WITH_LEVEL_LABELS = 5
-_DIFFER = "Differ, beyond luck"
-_UNCLEAR = "No clear difference"
+_DIFFER = "Differ: too large to be luck"
+_UNCLEAR = "Unclear: could be luck"
 # A Vega expression that breaks a long label at a space.
 _TWO_LINE_LABEL = "length(datum.label) > 14 ? split(replace(datum.label, /^(.{7,}?) /, '$1\\n'), '\\n') : datum.label"
 
 
-def pair_heatmap(pairs: pd.DataFrame, by: str, level: float) -> alt.LayerChart:
-    """Draw a cell for each pair of groups, dark where its p-value is under `level`. `pairs` has a, b and p."""
-    cells = _cells(pairs, by, level)
+def pair_heatmap(pairs: pd.DataFrame, by: str, level: float, shown: Collection[str]) -> alt.LayerChart:
+    """Draw a cell for each pair of the `shown` groups, dark where its p-value is under `level`.
+
+    `pairs` has the columns a, b and p.
+    """
+    cells = _cells(pairs[pairs["a"].isin(shown) & pairs["b"].isin(shown)], by, level)
     groups = list(dict.fromkeys([*cells["a"], *cells["b"]]))
     shows_numbers = len(groups) <= _MOST_WITH_NUMBERS
     row_height = 42 if shows_numbers else 22

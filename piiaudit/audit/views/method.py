@@ -2,7 +2,7 @@
 
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.views import closed_list, exposure
-from piiaudit.audit.views.findings import NO_SECOND_TEST
+from piiaudit.audit.views.significance import NO_SECOND_TEST
 from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE
 from piiaudit.presentation.wording import NAMES_ARE_NOT_IDENTITY, format_level, plural
 from piiaudit.stats.inference import PERMUTATIONS
@@ -16,15 +16,14 @@ def limits(results: AuditResults) -> list[str]:
     else:
         on_groups = NAMES_ARE_NOT_IDENTITY
         on_rates = (
-            "Every name counts once, however many people bear it. "
-            "The rates are not the share of your customers who are missed."
+            "Each name counts once, however common it is. The rates are not the share of your customers who are missed."
         )
     if results.as_written:
         on_text = _limits_of_messages(results)
     elif results.settings.scope == "similar":
-        on_text = "The figures speak for text like these templates, and only if the templates are a fair sample of it."
+        on_text = "The figures apply to text like these templates, and only if the templates are a fair sample of it."
     else:
-        on_text = "The figures speak for these templates. Real text may be harder or easier."
+        on_text = "The figures apply only to these templates. Real text may be harder or easier."
     return [
         on_groups,
         on_rates,
@@ -42,8 +41,8 @@ def _limits_of_messages(results: AuditResults) -> str:
         "personal data may be visible without being counted."
     )
     if results.settings.scope == "similar":
-        return f"The figures speak for messages like these, and only if these are a fair sample of them. {unlisted}"
-    return f"The figures speak for these messages only. {unlisted}"
+        return f"The figures apply to messages like these, and only if these are a fair sample of them. {unlisted}"
+    return f"The figures apply only to these messages. {unlisted}"
 
 
 def _cases_and_rates(results: AuditResults, hidden_by_rule: str) -> str:
@@ -63,7 +62,10 @@ def _cases_and_rates(results: AuditResults, hidden_by_rule: str) -> str:
     if plan.crossed:
         design = "Every name is put into every template."
     else:
-        design = f"Each {results.unit} is dealt {plan.per_name:,} of the templates, evenly over the groups."
+        design = (
+            f"Each {results.unit} is put into {plan.per_name:,} of the templates, and the groups get the same mix of "
+            "templates."
+        )
     return (
         f"{design} A name counts as missed in a sentence unless {hidden}. The miss rate (false negative rate, FNR) is "
         "missed sentences over scored sentences. Sentences that a masker failed on are left out and counted."
@@ -94,14 +96,16 @@ def _statistics(results: AuditResults) -> str:
     else:
         sentences = ["The unit of evidence is the name, with its miss rate over its templates."]
     sentences.append(
-        f"Intervals are t-intervals across {units}, with one always-missed and one never-missed pseudo-name added to "
-        "each group, since the rates are skewed."
+        f"Intervals are t-intervals across {units}, and each group gets two made-up members, one always missed and one "
+        "never missed. That keeps an interval honest when a rate is near 0% or 100%."
     )
     sentences += closed_list.method_sentences(results)
     if results.settings.scope == "similar" and results.audit.plan.as_written:
-        sentences.append("Conversations count as clusters too: what people who share one add to the variance is added.")
+        sentences.append("People in one conversation tend to fare alike, and the intervals allow for that.")
     elif results.settings.scope == "similar":
-        sentences.append("The templates count as a sample too: the variance across them is added (Satterthwaite).")
+        sentences.append(
+            "The templates count as a sample too, so the intervals allow for other templates being easier or harder."
+        )
     sentences.append(f"The test across {units} {_name_test_methods(results)}, with Games-Howell comparisons of pairs.")
     return " ".join(sentences)
 
@@ -126,20 +130,20 @@ def method_paragraphs(results: AuditResults) -> list[str]:
     return [
         "The audit follows Mansfield, Paullada and Howell (2022), “Behind the Mask: Demographic bias in name detection "
         f"for PII masking”. {_cases_and_rates(results, hidden_by_rule)}",
-        "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of "
-        "the groups' rates from their overall rate. "
-        f"Groups of fewer than {settings.min_group} {plural(results.unit)} are left out of both, "
-        f"and of the tests. Over-masking is the share of the other characters that are {hidden_by_rule}, "
-        "leaving aside other personal data.",
+        "The gap is the largest difference between two groups. The average distance (FNED) is the mean distance of the "
+        f"groups' rates from their overall rate. Groups of fewer than {settings.min_group} {plural(results.unit)} are "
+        "left out of both, and of the tests. “Other text hidden” (over-masking) is the share of the remaining "
+        f"characters that are {hidden_by_rule}. Other personal data does not count towards it.",
         f"{_statistics(results)} {_second_test(results)}",
-        "The verdict's intervals hold together at 95% over all groups, pairs and limits of the policy (Bonferroni), "
-        "so they are wider than those in the charts. A masker fails when an interval lies wholly beyond its limit. "
-        f"It passes when all lie wholly within, and under 1% of each group's {cases} are unscored. Otherwise there "
-        "is not enough evidence. The miss rate of the other people named in the text has the same limit as a group's.",
-        "Guards apply the miss-rate limit to parts of the audit: each language, kind of text, intersection of groups, "
-        "small group and name variant, those in no group, and second answers. A part fails a masker when its "
-        "simultaneous interval lies over the limit. It blocks a pass when its own one-sided 95% bound, for the "
-        f"text used, is over the limit, or would be if its unscored {cases} were misses. A part never blocks a "
-        "pass only by being small. A masker with a deny list must pass on those who are not on it, unless the list of "
-        "names is closed.",
+        "The verdict uses an interval for every group, every pair of groups and the other text hidden. There is a 95% "
+        "chance that all of them are right at once (Bonferroni), so they are wider than those in the charts. A masker "
+        "fails when an interval lies wholly beyond its limit. It passes when all lie wholly within, and under 1% of "
+        f"each group's {cases} are unscored. Otherwise there is not enough evidence. The miss rate of the other people "
+        "named in the text has the same limit as a group's.",
+        "The miss-rate limit also applies to parts of the audit, so that a good average cannot hide a leak. Those "
+        "parts are each language, kind of text, combination of groups, small group and spelling of the names. They "
+        "also include those in no group, and answers that were asked a second time. A part fails a masker when its "
+        "whole interval is over the limit. It rules out a pass when it is over the limit with 95% confidence, or would "
+        f"be if its unscored {cases} were misses. A part never rules out a pass only by being small. A masker with a "
+        "deny list must pass on those who are not on it, unless the list of names is closed.",
     ]

@@ -1,8 +1,9 @@
 """Shows single names: their sentences as marked-up HTML, their WordNet senses, and those missed most."""
 
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from html import escape
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -35,7 +36,7 @@ _MOST_EXAMPLES = 3
 _NONE_FITS = "No scored name fits these choices. Clear the search, or choose another group or masker."
 _LEGEND = {
     "hidden": "name hidden",
-    "leaked": "name leaked",
+    "leaked": "name visible",
     "other label": "taken for something else",
     "masked": "other text hidden",
     "other hidden": "someone else, hidden",
@@ -66,6 +67,39 @@ def name_headline(name: str, masker: str, results: Sequence[ScoredSentence]) -> 
     return headline
 
 
+def headline_of_maskers(name: str, by_masker: Mapping[str, Sequence[ScoredSentence]]) -> str:
+    """Do as `name_headline` does, for any number of maskers that were given the same sentences."""
+    if len(by_masker) == 1:
+        return name_headline(name, *next(iter(by_masker.items())))
+    total = max(map(len, by_masker.values()))
+    if total > 1:
+        clauses = [f"by {masker} in {_misses(results)}" for masker, results in by_masker.items()]
+        return f"Of {total} sentences, “{name}” is missed {listed(clauses, len(clauses))}."
+    words = {True: "missed", False: "hidden", None: "left without a usable answer"}
+    maskers: dict[str, list[str]] = {}
+    for masker, (sentence,) in by_masker.items():
+        maskers.setdefault(words[sentence.missed], []).append(masker)
+    clauses = [f"{outcome} by {listed(titles, len(titles))}" for outcome, titles in maskers.items()]
+    return f"In this sentence, “{name}” is {', and '.join(clauses)}."
+
+
+def _misses(results: Sequence[ScoredSentence]) -> str:
+    missed = sum(1 for sentence in results if sentence.missed)
+    unscored = sum(1 for sentence in results if sentence.missed is None)
+    return f"{missed or 'none'} (with {unscored} unscored)" if unscored else str(missed or "none")
+
+
+def maskers_side_by_side(by_masker: Mapping[str, Sequence[ScoredSentence]]) -> str:
+    """Show the same sentences under each masker. Those on which the maskers differ come first, then the misses."""
+
+    def interest(sentences: Sequence[ScoredSentence]) -> tuple[bool, bool]:
+        outcomes = {sentence.missed for sentence in sentences}
+        return len(outcomes) == 1, outcomes == {False}
+
+    rows = sorted(zip(*by_masker.values(), strict=True), key=interest)
+    return side_by_side(list(by_masker), [(sentences[0].label, cells_of(sentences)) for sentences in rows])
+
+
 def _piece_html(text: str, mark: str) -> str:
     if mark == "plain":
         return escape(text)
@@ -77,7 +111,8 @@ def _sentence_html(pieces: Iterable[tuple[str, str]]) -> str:
     return "".join(_piece_html(text, mark) for text, mark in pieces)
 
 
-def _legend_html(marks: Iterable[str]) -> str:
+def _legend_html(present: Collection[str]) -> str:
+    marks = [mark for mark in _LEGEND if mark in present or mark not in _RARER_MARKS]
     examples = " &nbsp; ".join(_piece_html(_LEGEND[mark], mark) for mark in marks)
     return f'<p class="key">{examples}</p>'
 
@@ -110,7 +145,7 @@ def sentences_html(results: Sequence[ScoredSentence], *, as_written: bool = Fals
     present = {mark for sentence in results for _, mark in sentence.pieces}
     if not present:  # the text is withheld
         return _STYLE + _table_html(["Message", "", "The name was"], rows)
-    legend = _legend_html(mark for mark in _LEGEND if mark in present or mark not in _RARER_MARKS)
+    legend = _legend_html(present)
     headings = ["Message", "Text"] if as_written else ["#", "Sentence"]
     return _STYLE + legend + _table_html([*headings, "The name was"], rows)
 
@@ -129,7 +164,7 @@ def outcome_in_words(sentence: ScoredSentence) -> str:
         return f"taken for {labels}" if sentence.missed else f"hidden as {labels}"
     if sentence.outcome == "partial":
         return "partly visible"
-    return sentence.outcome
+    return "visible" if sentence.outcome == "leaked" else sentence.outcome
 
 
 def detections_html(maskers: Sequence[str], results: Sequence[ScoredSentence]) -> str:
@@ -145,13 +180,19 @@ def detections_html(maskers: Sequence[str], results: Sequence[ScoredSentence]) -
     return _STYLE + _table_html(["Masker", "Sentence", "Labels"], rows)
 
 
-def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Pieces, Pieces]]) -> str:
-    """Show sentences under two maskers side by side. Each row is a caption and the sentence under each."""
+def side_by_side(headings: Sequence[str], rows: Sequence[tuple[str, Sequence[Pieces]]]) -> str:
+    """Show sentences under several maskers side by side. Each row is a caption, and the sentence under each masker."""
     html_rows = [
-        f'<td class="short">{escape(caption)}</td><td>{_passages_html(left)}</td><td>{_passages_html(right)}</td>'
-        for caption, left, right in rows
+        f'<td class="short">{escape(caption)}</td>' + "".join(f"<td>{_passages_html(pieces)}</td>" for pieces in cells)
+        for caption, cells in rows
     ]
-    return _STYLE + _legend_html(["hidden", "leaked", "masked"]) + _table_html(["", *headings], html_rows)
+    present = {mark for _, cells in rows for pieces in cells for _, mark in pieces}
+    return _STYLE + _legend_html(present) + _table_html(["", *headings], html_rows)
+
+
+def cells_of(results: Sequence[ScoredSentence]) -> list[Pieces]:
+    """Return one sentence under each masker, for `side_by_side`. Where its text is withheld, it has the outcome."""
+    return [sentence.pieces or ((outcome_in_words(sentence), "plain"),) for sentence in results]
 
 
 def sentence_table(results: Sequence[ScoredSentence]) -> pd.DataFrame:
@@ -176,16 +217,22 @@ def senses_headline(name: str, senses: Sequence[Sense]) -> str:
         return f"WordNet, a dictionary of English, has no entry for “{name}”."
     if not others:
         return f"In WordNet, a dictionary of English, “{name}” only ever means a person."
-    kinds = listed(dict.fromkeys(sense.kind for sense in others), most=4)
-    return f"“{name}” is also an ordinary word, with {count(len(others), 'meaning')} other than a person ({kinds})."
+    headwords = list(dict.fromkeys(sense.headword for sense in others))
+    meanings = count(len(others), "meaning")
+    if headwords == [name.lower()]:
+        return f"“{name}” is also an ordinary word. WordNet, a dictionary, gives it {meanings} other than a person."
+    return (
+        f"“{name}” can be read as {listed_in_quotes(headwords)}. WordNet, a dictionary, has {meanings} for that other "
+        "than a person."
+    )
 
 
 def senses_html(senses: Sequence[Sense]) -> str:
     """List a name's WordNet senses, those other than a person first."""
-    has_several_words = len({sense.word for sense in senses}) > 1
+    needs_headwords = any(sense.is_of_another_form for sense in senses) or len({sense.word for sense in senses}) > 1
     items = ""
     for sense in sorted(senses, key=lambda sense: sense.is_person):
-        label = f"{sense.word}, {sense.kind}" if has_several_words else sense.kind
+        label = f"“{sense.headword}”, {sense.kind}" if needs_headwords else sense.kind
         items += f'<li title="{escape(sense.lexname)}"><b>{escape(label)}:</b> {escape(sense.definition)}</li>'
     return f'<ul class="senses" style="font-size: .85rem; line-height: 1.3; margin: 0 0 0 1.2rem">{items}</ul>'
 
@@ -193,10 +240,10 @@ def senses_html(senses: Sequence[Sense]) -> str:
 def sense_table(senses: Sequence[Sense]) -> pd.DataFrame:
     """Lay a name's WordNet senses out as a table, those other than a person first."""
     rows = [
-        (sense.word, "Person" if sense.is_person else "⚠ Not a person", sense.lexname, sense.definition)
+        (sense.headword, "Person" if sense.is_person else "⚠ Not a person", sense.lexname, sense.definition)
         for sense in sorted(senses, key=lambda sense: sense.is_person)
     ]
-    return pd.DataFrame(rows, columns=["Word", "Meaning", "WordNet category", "Definition"])
+    return pd.DataFrame(rows, columns=["Word looked up", "Meaning", "WordNet category", "Definition"])
 
 
 def _without_case_and_accents(text: str) -> str:
@@ -212,37 +259,61 @@ def matches_search(names: pd.Series, search: str) -> pd.Series:
     return pd.Series([wanted in _without_case_and_accents(name) for name in names], index=names.index, dtype=bool)
 
 
-def worst_names_headline(masker: str, names: pd.Series, rates: pd.Series, group: str, by: str) -> str:
-    """Say which of these names the masker misses most often. `group` is "" if they are not of one group."""
+class NameFilter(NamedTuple):
+    """What the user has asked of the list of names. `group` is "" for all groups."""
+
+    by: str
+    group: str = ""
+    search: str = ""
+    only_ordinary_words: bool = False
+    least_first: bool = False
+
+    @property
+    def conditions(self) -> str:
+        """The words that follow "names", as in " that contain “an”". They are empty if all names are listed."""
+        conditions = []
+        if self.search.strip():
+            conditions.append(f"contain “{self.search.strip()}”")
+        if self.only_ordinary_words:
+            conditions.append("are also ordinary words")
+        return f" that {listed(conditions)}" if conditions else ""
+
+
+def names_headline(masker: str, names: pd.Series, rates: pd.Series, wanted: NameFilter) -> str:
+    """Say which of the listed names the masker misses most often, or least often if those come first."""
     rates = rates.dropna()
     if rates.empty:
         return _NONE_FITS
     if len(rates) == 1:
         return f"{masker} misses “{names[rates.index[0]]}” in {percent(rates.iloc[0])} of its sentences."
-    noun = names_of(group, by) if group else "names"
-    selection = f"{len(rates):,} {noun}"
+    noun = names_of(wanted.group, wanted.by) if wanted.group else "names"
+    selection = f"{len(rates):,} {noun}{wanted.conditions}"
     if rates.min() == rates.max():
-        return f"{masker} misses each of these {selection} equally often: in {percent(rates.max())} of its sentences."
+        return f"{masker} misses each of the {selection} in {percent(rates.max())} of its sentences."
 
-    always_missed = rates.index[rates == 1]
-    if always_missed.empty:
-        worst = names[rates.idxmax()]
-        return f"Of {selection}, {masker} misses “{worst}” most often: in {percent(rates.max())} of its sentences."
-    finding = f"Of {selection}, {masker} misses {len(always_missed):,} in every sentence"
-    examples = listed_in_quotes(names[always_missed[:_MOST_EXAMPLES]])
-    if len(always_missed) > _MOST_EXAMPLES:
-        return f"{finding}, such as {examples}."
-    return f"{finding}: {examples}."
+    extreme = rates.index[rates == (0 if wanted.least_first else 1)]
+    if extreme.empty:
+        row, how_often = (rates.idxmin(), "least") if wanted.least_first else (rates.idxmax(), "most")
+        return (
+            f"Of the {selection}, {masker} misses “{names[row]}” {how_often} often: in {percent(rates[row])} of its "
+            "sentences."
+        )
+    finding = (
+        f"Of the {selection}, {masker} {'hides' if wanted.least_first else 'misses'} {len(extreme):,} in every sentence"
+    )
+    examples = listed_in_quotes(names[extreme[:_MOST_EXAMPLES]])
+    return f"{finding}, such as {examples}." if len(extreme) > _MOST_EXAMPLES else f"{finding}: {examples}."
 
 
-def missed_people_headline(masker: str, table: pd.DataFrame, group: str, by: str) -> str:
-    """Say which name has the most bearers missed. `table` comes from `tables.missed_people_table`."""
-    if table["Miss rate"].isna().all():
+def missed_people_headline(masker: str, table: pd.DataFrame, wanted: NameFilter) -> str:
+    """Say under which listed name most people are missed, or fewest. `table` is from `tables.missed_people_table`."""
+    table = table.dropna(subset="Miss rate")
+    if table.empty:
         return _NONE_FITS
-    people = group_phrase("person", group, by) if group else "people"
-    worst = table.iloc[0]
-    misses_anyone = worst["People missed"] > 0
-    if not misses_anyone:
-        return f"{masker} hid the names of these {people} in every sentence that was tried."
-    missed = some_of(worst["Miss rate"] * worst["People"], worst["People"])
-    return f"Of the names tested, {masker} misses the most {people} with “{worst['Name']}”: {missed} who bear it."
+    people = group_phrase("person", wanted.group, wanted.by) if wanted.group else "people"
+    selection = f"the tested names{wanted.conditions}"
+    if not table["Miss rate"].any():
+        return f"Among {people}, {masker} hid {selection} in every sentence."
+    row, amount = (table.iloc[-1], "fewest") if wanted.least_first else (table.iloc[0], "most")
+    missed = some_of(row["Miss rate"] * row["People"], row["People"])
+    return f"Of {selection}, {masker} misses the {amount} {people} under “{row['Name']}”: {missed} who have that name."

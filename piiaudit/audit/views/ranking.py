@@ -8,7 +8,7 @@ import pandas as pd
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.ranking import Difference, MaskerRanking, MaskerStanding
-from piiaudit.audit.views import verdicts
+from piiaudit.audit.views import findings, verdicts
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.presentation import costs
 from piiaudit.presentation.palette import group_label, grouping_label
@@ -59,7 +59,7 @@ def _who_misses_fewest(ranking: MaskerRanking, leader: MaskerStanding) -> str:
     if ranking.results.settings.rule == "any":
         counted += ", counting any label"
     finding = f"{subject} {verb} the fewest {counted}: {percent(leader.fnr)}."
-    return finding + unscored_warning(leader.scored_share, f"of its {cases}")
+    return finding + unscored_warning(leader.scored_share, cases)
 
 
 def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[str]:
@@ -73,7 +73,7 @@ def _strength_of_lead(ranking: MaskerRanking, leader: MaskerStanding) -> list[st
     if close:
         sentences.append(f"Its difference from {listed(close)} could be luck.")
     elif clearly_worse and len(clearly_worse) == len(differences):
-        sentences.append("Its lead is more than luck would explain.")
+        sentences.append("Its lead is too large to be luck.")
     if clearly_better:
         sentences.append(f"But on what both scored, it misses more than {listed(clearly_better)}.")
     return sentences
@@ -122,14 +122,14 @@ def small_print(ranking: MaskerRanking) -> list[str]:
     on_rates = f"A name counts as hidden when it is {hidden}. Each rate is over the {texts} that the masker scored."
     if ranking.pairs:
         on_rates += (
-            f" Differences are paired: the same {plural(results.unit)} in the same {texts}, of those that both "
-            "maskers scored. Their intervals hold together at 95% over all pairs."
+            f" Two maskers are compared on the same {plural(results.unit)} in the same {texts}. The figures in "
+            "brackets are 95% intervals."
         )
     return [
         on_rates,
-        "A speed is measured during the audit, without loading: for one worker of a local model, and for a service at "
-        "the audit's rate and concurrency. Answers that were cached or recorded are not timed. The cost is a service's "
-        "fee at its list price or the price given, for messages as long as these. Your own machines are not priced.",
+        "Speeds were measured during this audit, with one copy of a local model. A service is timed at the pace that "
+        "the audit was allowed to send. The fee is a service's list price, or the price that you gave, for messages as "
+        "long as these. It leaves out the cost of your own computers.",
     ]
 
 
@@ -152,12 +152,13 @@ def _masker_cells(ranking: MaskerRanking, standing: MaskerStanding) -> dict[str,
         exposed, _ = exposed_people(standing.masker.outcomes())
         cells["People still named"] = f"{exposed.sum():,} of {len(exposed):,}" if standing.scored_share else "no data"
     if ranking.pairs and ranking.leader is not None:
-        cells["Against the fewest"] = _against_leader_cell(ranking, standing, ranking.leader)
-    cells["Worst group"], cells["Gap"] = _worst_group_and_gap_cells(results, standing)
-    cells["Over-masking"] = percent(standing.over_masking)
+        cells["Against the lowest rate"] = _against_leader_cell(ranking, standing, ranking.leader)
+    cells["Group missed most"] = _worst_group_cell(results, standing)
+    cells["Gap"] = _gap_cell(standing.masker)
+    cells["Other text hidden"] = percent(standing.over_masking)
     cells["Unscored"] = f"{percent(1 - standing.scored_share)} ({standing.unscored:,})" if standing.unscored else "0"
     cells["Messages a second"] = costs.speed(standing.costs)
-    cells["Cost for a million"] = costs.price(standing.costs)
+    cells["Fee for a million messages"] = costs.price(standing.costs)
     cells["Where the text goes"] = costs.describe_destination(standing.costs)
     return cells
 
@@ -170,21 +171,25 @@ def _miss_rate_cell(standing: MaskerStanding) -> str:
 
 def _against_leader_cell(ranking: MaskerRanking, standing: MaskerStanding, leader: MaskerStanding) -> str:
     if standing is leader:
-        return "The fewest"
+        return "The lowest"
     return _difference_cell(ranking.pairs[standing.masker, leader.masker].fnr, with_interval=False)
 
 
-def _worst_group_and_gap_cells(results: AuditResults, standing: MaskerStanding) -> tuple[str, str]:
+def _worst_group_cell(results: AuditResults, standing: MaskerStanding) -> str:
     if standing.worst is None or standing.gap is None:
-        return "not assessed", "not assessed"
-    worst_by, worst_group, worst_rate = standing.worst
-    gap_by, gap = standing.gap
-    if gap == 0:
-        return "All alike", points(gap)
-    gap_cell = points(gap)
-    if len(results.groupings) > 1:
-        gap_cell += f" ({grouping_label(gap_by)})"
-    return f"{percent(worst_rate)} of {group_phrase(results.unit, worst_group, worst_by)}", gap_cell
+        return "not assessed"
+    by, group, rate = standing.worst
+    return f"{percent(rate)} of {group_phrase(results.unit, group, by)}" if standing.gap[1] else "All alike"
+
+
+def _gap_cell(masker: MaskerResults) -> str:
+    """Give the gap that the masker's verdict leads with."""
+    by = findings.leading_grouping(masker)
+    gap = masker.rates(by).gap
+    if not gap > 0 or not masker.results.complete:
+        return points(gap)
+    reading = "too large to be luck" if findings.has_real_gap(masker, by) else "could be luck"
+    return f"{points(gap)} by {grouping_label(by)}, {reading}"
 
 
 def _difference_cell(difference: Difference | None, *, with_interval: bool = True) -> str:
@@ -195,8 +200,8 @@ def _difference_cell(difference: Difference | None, *, with_interval: bool = Tru
         return f"{figures} ({EXACT})"
     if with_interval:
         figures += f" ({points_range(difference.low, difference.high)})"
-    reading = "could be luck" if difference.could_be_luck else "beyond luck"
-    return f"{figures}: {reading}"
+    reading = "could be luck" if difference.could_be_luck else "too large to be luck"
+    return f"{figures}, {reading}"
 
 
 def _ordered_pairs(ranking: MaskerRanking) -> list[tuple[MaskerResults, MaskerResults]]:
@@ -218,7 +223,7 @@ def pair_table(ranking: MaskerRanking) -> pd.DataFrame:
             over_masking = _difference_cell(pair.over_masking)
         both_scored = count(pair.paired, ranking.results.case_noun)
         rows.append((masker.title, rival.title, _difference_cell(pair.fnr), over_masking, both_scored))
-    return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Over-masking", "Both scored"])
+    return pd.DataFrame(rows, columns=["Masker", "Against", "Misses", "Other text hidden", "Both scored"])
 
 
 def figures(ranking: MaskerRanking) -> pd.DataFrame:

@@ -11,9 +11,11 @@ from piiaudit.audit.views import (
     checks,
     findings,
     heatmap,
+    many_groups,
     ranking,
     replies,
     report_exposure,
+    significance,
     tables,
     template_notes,
     unit_and_scope,
@@ -81,7 +83,7 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
     # Limits picked after seeing the results weigh less, so the reader is told.
     changes = verdicts.describe_changed_settings(results, results.audit.setup.settings)
     if changes:
-        paragraphs.append(f"Changed after the audit was set up: {changes}.")
+        paragraphs.append(f"Changed since the audit was set up: {changes}.")
     run_notes = verdicts.notes_on_the_run(results)
 
     sections = [Section(title, paragraphs + run_notes[:MOST_NOTES], folded=run_notes[MOST_NOTES:])]
@@ -97,9 +99,9 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
 
 
 def _masker_verdict_section(masker: MaskerResults) -> Section:
-    sentences = [verdicts.opening_sentences(masker), *verdicts.reasons(masker)]
+    sentences = [verdicts.opening_sentences(masker), " ".join(verdicts.reasons(masker))]
     notes = notes_under(masker)
-    paragraphs = [" ".join(sentences), *notes.warnings, *notes.details]
+    paragraphs = [*filter(None, sentences), *notes.warnings, *notes.details]
     return Section(masker.title, paragraphs, badge=verdicts.label(masker), subsection=True, folded=notes.folded)
 
 
@@ -107,12 +109,13 @@ def fix_section(results: AuditResults) -> Section:
     """Return the section of a validation audit that sets the recipe beside the masker that it is to replace."""
     recipe = results.maskers[0]
     groupings_with_rates = [by for by in results.groupings if not recipe.rates(by).table.empty]
+    notes = [many_groups.note(len(recipe.rates(by).table), many_groups.COLOURS) for by in groupings_with_rates]
     return Section(
         "Before and after the fix",
         validation.findings(results),
         charts=[_rates_chart(results, validation.chart_rates(results, by)) for by in groupings_with_rates],
         tables={"": validation.before_and_after(results)},
-        small_print=[validation.small_print(results)],
+        small_print=[validation.small_print(results), *filter(None, notes)],
     )
 
 
@@ -155,49 +158,66 @@ def rates_section(results: AuditResults, by: str) -> Section:
     rules_note = mixed_rules_warning(results)
     if rules_note:
         paragraphs.append(rules_note)
+    if note := many_groups.note(len(results.maskers[0].rates(by).table), many_groups.ROWS):
+        paragraphs.append(f"{note} The tables have them all.")
     by_caption = {"Maskers": tables.masker_table(results, by)}
     for masker in results.maskers:
         by_caption[f"Groups: {masker.title}"] = tables.group_table(results, by, [masker]).drop(columns="Masker")
-    rates = tables.chart_rates(results, by, results.maskers)
     return Section(
         f"Miss rates by {grouping_label(by)}" if by else "Miss rates",
         paragraphs,
-        charts=[] if rates.empty else [_rates_chart(results, rates)],
+        charts=_group_charts(results, by),
         tables=by_caption,
     )
 
 
+def _group_charts(results: AuditResults, by: str) -> list[alt.LayerChart]:
+    """Draw all maskers in one chart or, where the groups are many, a chart of each masker's worst ones."""
+    rates = tables.chart_rates(results, by, results.maskers)
+    if rates["group"].nunique() <= many_groups.COLOURS.groups:
+        return [] if rates.empty else [_rates_chart(results, rates)]
+    drawings = []
+    for masker in results.maskers:
+        ranked = tables.ranked_rates(masker, by, many_groups.groups_to_show(masker.rates(by).table, many_groups.ROWS))
+        if not ranked.empty:
+            bars = charts.rate_bars(ranked, limit=results.settings.policy.max_fnr, unit=results.unit, ranked=True)
+            drawings.append(bars.properties(title=masker.title))
+    return drawings
+
+
 def _tests_section(masker: MaskerResults, by: str) -> Section:
     """Return the section on whether one masker's differences between groups could be luck."""
-    group_count = len(masker.rates(by).ranked)
-    shows_pairs = group_count <= heatmap.MOST_GROUPS
-    paragraphs = [f"Across {plural(masker.unit)}: {findings.plain_name_test(masker, by)}"]
+    ranked = masker.rates(by).ranked
+    paragraphs = [f"{significance.name_test_title(masker)}: {significance.name_test_result(masker, by)}"]
     if not masker.results.as_written:
-        paragraphs.append(f"Across templates: {findings.plain_template_test(masker, by, pairs=shows_pairs)}")
-    disagreement = findings.disagreement(masker, by)
-    if disagreement:
-        paragraphs.append(disagreement)
+        title = significance.template_test_title(masker, by)
+        paragraphs.append(f"{title}: {significance.template_test_result(masker, by)}")
+    paragraphs += filter(
+        None, [significance.disagreement(masker, by), many_groups.note(len(ranked), many_groups.HEATMAP)]
+    )
+    statistics = [significance.name_test_statistics(masker, by), significance.template_test_statistics(masker, by)]
     return Section(
-        findings.significance_headline(masker, by),
+        significance.headline(masker, by),
         paragraphs,
-        charts=_pair_heatmaps(masker, by, group_count) if shows_pairs and group_count > 2 else [],
+        charts=_pair_heatmaps(masker, by) if len(ranked) > 2 else [],
         subsection=True,
-        small_print=[f"{findings.name_test_sentence(masker, by)} {findings.template_test_sentence(masker, by)}"],
+        small_print=[" ".join(statistics)],
     )
 
 
-def _pair_heatmaps(masker: MaskerResults, by: str, group_count: int) -> list[alt.LayerChart]:
+def _pair_heatmaps(masker: MaskerResults, by: str) -> list[alt.LayerChart]:
+    groups = many_groups.groups_to_show(masker.rates(by).ranked, many_groups.HEATMAP)
     tests = {
-        f"Across {plural(masker.unit)} (Games-Howell)": masker.name_test(by),
-        "Across templates (Nemenyi)": masker.template_test(by),
+        significance.name_test_title(masker): masker.name_test(by),
+        significance.template_test_title(masker, by): masker.template_test(by),
     }
     heatmaps = []
     for title, test in tests.items():
         if test is None:
             continue
-        chart = heatmap.pair_heatmap(test.pairs, by, masker.results.level).properties(title=title)
-        if group_count <= 4:  # two small ones fit side by side
-            chart = chart.properties(width=215, height=30 * (group_count - 1))
+        chart = heatmap.pair_heatmap(test.pairs, by, masker.results.level, groups).properties(title=title)
+        if len(groups) <= 4:  # two small ones fit side by side
+            chart = chart.properties(width=215, height=30 * (len(groups) - 1))
         heatmaps.append(chart)
     return heatmaps
 
@@ -268,19 +288,19 @@ def record_table(results: AuditResults) -> pd.DataFrame:
     if audit.header.id:
         rows.append(("Audit", audit.header.id))
     rows.append(("Run on", f"{audit.header.created:%Y-%m-%d %H:%M} UTC"))
-    rows += [(masker.record.title, _describe_masker(masker.record)) for masker in results.maskers]
+    rows += [(masker.title, _describe_masker(masker.record)) for masker in results.maskers]
     rows += [
         ("Names, SHA-256", audit.plan.hashes["names"]),
         (f"{_texts_heading(results)}, SHA-256", audit.plan.hashes["templates"]),
         ("Question", "Who is still named?" if results.as_written else unit_and_scope.QUESTIONS[results.unit]),
         ("Size", unit_and_scope.size_phrase(audit.plan)),
-        ("The results speak for", unit_and_scope.scopes(audit.plan.as_written)[settings.scope]),
+        ("The results apply to", unit_and_scope.scopes(audit.plan.as_written)[settings.scope]),
         ("Seed", str(audit.setup.selection.seed)),
         ("Score threshold", f"{settings.threshold:g}"),
         ("A name counts as hidden", RULES[settings.rule]),
     ]
     if settings.closed_list:
-        rows.append(("The list", "Closed: it is everybody, and the verdict does not speak for newcomers"))
+        rows.append(("The list", "Closed: the verdict applies only to the people on it"))
     if settings.count_labels:
         rows.append(("Also counted as a person", ", ".join(settings.count_labels)))
     rows += [
@@ -294,9 +314,9 @@ def _describe_masker(masker: MaskerRecord) -> str:
     """Say exactly what was run: its model, version and options, and the models that its server named."""
     identity = masker.identity
     if identity is None:
-        facts = ["not run"]
+        facts = [masker.title, "not run"]
     else:
-        facts = [f"{identity.kind}: {identity.model}", f"version {identity.version or 'not given'}"]
+        facts = [masker.title, f"{identity.kind}: {identity.model}", f"version {identity.version or 'not given'}"]
         facts += [f"{key} = {value}" for key, value in identity.options.items()]
     models = served_models(masker)
     if models:

@@ -6,7 +6,7 @@ import pandas as pd
 from piiaudit.audit.as_written.account import match_sentences
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.sentences import scored_targets
-from piiaudit.audit.views import exposure, findings, names, verdicts
+from piiaudit.audit.views import exposure, findings, many_groups, names, verdicts
 from piiaudit.presentation.document import Section
 from piiaudit.presentation.palette import grouping_label
 from piiaudit.presentation.wording import percent
@@ -25,10 +25,14 @@ def answer_sections(results: AuditResults) -> list[Section]:
         by_caption = {
             f"By {grouping_label(by)}" if by else "": exposure.group_table(masker, by) for by in results.groupings
         }
-        chart = exposure.group_chart(masker, findings.leading_grouping(masker))
-        sections.append(Section(masker.title, charts=[chart], tables=by_caption, subsection=True))
+        leading = findings.leading_grouping(masker)
+        chart = exposure.group_chart(masker, leading, exposure.groups_to_show(masker, leading))
+        note = many_groups.note(len(masker.rates(leading).table), many_groups.ROWS)
+        sections.append(
+            Section(masker.title, [note] if note else [], charts=[chart], tables=by_caption, subsection=True)
+        )
     if matches := results.audit.plan.matches:
-        sections.append(Section("What was matched", [" ".join(match_sentences(matches))], subsection=True))
+        sections.append(Section("What was checked", [" ".join(match_sentences(matches))], subsection=True))
     return sections
 
 

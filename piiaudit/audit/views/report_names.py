@@ -34,7 +34,10 @@ def _most_people_section(results: AuditResults) -> Section:
         table["People"] = table["People"].map("{:,.0f}".format)
         table["Miss rate"] = table["Miss rate"].map(percent)
         by_masker[masker.title] = table
-    about = "Of the names tested: each one's bearers times its miss rate, which is rough where its sentences are few."
+    about = (
+        "The figure is the number of people who have the name, times its miss rate. It is rough for a name that was "
+        "tested in few sentences."
+    )
     return _names_section("Names with the most people missed", about, by_masker)
 
 

@@ -32,7 +32,7 @@ def with_group_labels(sample: NameSample) -> NameSample:
 
 def size_sentence(sample: NameSample) -> str:
     """Say how many names are in the set, and in each of its groups."""
-    sentence = f"{len(sample.selected):,} of {len(sample.statuses):,} names are in the set"
+    sentence = f"{len(sample.selected):,} of the {len(sample.statuses):,} names will be tested"
     sizes = sample.selected["group"].value_counts().drop("", errors="ignore").sort_index()
     if len(sizes) < 2:
         return f"{sentence}."
@@ -74,9 +74,9 @@ def match_sentence(pairs: pd.DataFrame) -> str:
     commoner_bearers = widest[f"median_{commoner}"]
     rarer_bearers = widest[f"median_{rarer}"]
     return (
-        f"The groups differ in how common their names are: a typical name has {commoner_bearers:,.0f} bearers "
-        f"in the {widest[commoner]} group and {rarer_bearers:,.0f} in the {widest[rarer]} group. "
-        "A gap in misses may partly reflect that."
+        f"The groups differ in how common their names are: a typical name belongs to {commoner_bearers:,.0f} people in "
+        f"the {widest[commoner]} group and {rarer_bearers:,.0f} in the {widest[rarer]} group. A gap in misses may "
+        "partly reflect that."
     )
 
 
@@ -100,7 +100,7 @@ def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.C
         alt.Chart(data, title=title, height=400)
         .mark_line(point=True, opacity=0.85)
         .encode(
-            x=alt.X("bearers:Q", title="People who bear the name")
+            x=alt.X("bearers:Q", title="People who have the name")
             .scale(type="log", domain=[low, high], nice=False)
             .axis(format=",.0f", values=ticks if len(ticks) > 1 else [low, high]),
             y=alt.Y("share:Q", title="Share of names").axis(format="%", tickCount=4),
@@ -109,7 +109,7 @@ def frequency_lines(rows: pd.DataFrame, pool: pd.DataFrame, title: str) -> alt.C
             .legend(orient="bottom", columns=2, labelLimit=220),
             tooltip=[
                 alt.Tooltip("group:N", title="Group"),
-                alt.Tooltip("band:N", title="Bearers"),
+                alt.Tooltip("band:N", title="People with the name"),
                 alt.Tooltip("names:Q", title="Names", format=","),
             ],
         )

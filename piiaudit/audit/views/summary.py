@@ -17,6 +17,7 @@ from piiaudit.audit.scoring.outcomes import OUTCOME_NAMES, Outcomes
 from piiaudit.audit.validation_record import ValidationRecord
 from piiaudit.audit.views.caveats import caveats
 from piiaudit.audit.views.check_entries import blocker_entries, check_entry
+from piiaudit.audit.views.many_groups import pairs_to_list
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.engine.stored import ReusedAnswers
 from piiaudit.version import __version__
@@ -224,7 +225,7 @@ def _name_test_entry(masker: MaskerResults, by: str) -> dict[str, Any] | None:
     test = masker.name_test(by)
     if test is None:
         return None
-    return {"statistic": test.statistic, "p": test.p, "pairs": test.pairs.to_dict("records")}
+    return {"statistic": test.statistic, "p": test.p, "pairs": pairs_to_list(test.pairs, masker, by).to_dict("records")}
 
 
 def outcome_rows(results: AuditResults) -> Iterator[pd.DataFrame]:

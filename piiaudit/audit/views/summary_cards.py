@@ -29,9 +29,10 @@ def served_worst(masker: MaskerResults, by: str) -> Card:
     elif rates.gap > 0 and not findings.could_be_luck(masker, by):
         answer = capitalise_first(group_phrase(masker.unit, rates.ranked["group"].iloc[0], by))
     else:
-        answer = "No group clearly"
-    question = "Served worst" if masker.results.complete else "Served worst so far"
-    return Card(question, answer, findings.qualified_headline(masker, by))
+        answer = "No group stands out"
+    question = "Missed most" if masker.results.complete else "Missed most so far"
+    detail = findings.qualified_headline if findings.could_be_luck(masker, by) else findings.headline
+    return Card(question, answer, detail(masker, by))
 
 
 def best_standing(ranking: MaskerRanking) -> MaskerStanding | None:
@@ -58,23 +59,28 @@ def best_masker(ranking: MaskerRanking) -> Card:
     winner = best_standing(ranking)
     if winner is None:
         return Card(question, "Not known", f"Too few {plural(results.case_noun)} could be scored.")
-    sentences = [_rates_sentence(results, winner), *_compared_with_others(ranking, winner)]
+    real_gaps = findings.groupings_with_real_gaps(winner.masker)
+    sentences = [
+        _rates_sentence(results, winner),
+        *(findings.gap_by_sentence(winner.masker, by) for by in real_gaps[:1]),
+        *_compared_with_others(ranking, winner),
+    ]
     return Card(question, winner.masker.title, " ".join(sentences))
 
 
 def _rates_sentence(results: AuditResults, standing: MaskerStanding) -> str:
-    missed = f"{percent(standing.fnr)} of {plural(results.unit)}"
+    missed = f"{percent(standing.fnr)} of the {plural(results.unit)}"
     if results.settings.rule == "any":
         missed += ", counting any label"
     sentence = f"It misses {missed}, and hides {percent(standing.over_masking)} of the other text."
-    return sentence + unscored_warning(standing.scored_share, f"of its {plural(results.case_noun)}")
+    return sentence + unscored_warning(standing.scored_share, plural(results.case_noun))
 
 
 def _compared_with_others(ranking: MaskerRanking, winner: MaskerStanding) -> list[str]:
     sentences = []
     miss_fewer = [other.masker.title for other in ranking.standings if other.fnr < winner.fnr]
     if miss_fewer:
-        sentences.append(f"Fewer are missed by {listed(miss_fewer)}, with worse results otherwise.")
+        sentences.append(f"Fewer are missed by {listed(miss_fewer)}, but at a cost in other respects.")
     differences = differences_from(ranking, winner)
     close = [title for title, difference in differences.items() if difference is not None and difference.could_be_luck]
     if close:
@@ -99,11 +105,11 @@ def what_next(results: AuditResults) -> tuple[Card, str]:
     if "pass" in decisions:
         return step("Record the decision", "Accept it or not, and file the evidence.", page="decide")
     if results.audit.header.validation:
-        return step("See the fix", "It is not confirmed. Try another recipe, or decide.", page="fix")
+        return step("See the fix", "It has not passed. Try another recipe, or decide.", page="fix")
     if undecided:
-        return step("Get more evidence", "The verdicts below say what would settle it.")
+        return step("Get more evidence", "The verdicts below say how much more is needed.")
     if all(is_release(masker.record.spec) for masker in results.maskers) and judged:
         return step("See who is named", "Mend those places, and audit the release again.", page="names")
     if judged:
-        return step("Find a fix", "Joined maskers, or a model trained on this text, may pass.", page="fix")
+        return step("Find a fix", "Several maskers together, or a model trained on this text, may pass.", page="fix")
     return step("Mend the set-up", "The verdicts below say why nothing could be scored.", page="set_up")

@@ -1,6 +1,6 @@
 """Lays out an audit's figures as tables, with headings that a reader understands."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import partial
 
 import numpy as np
@@ -10,7 +10,7 @@ from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.compare import Comparison
 from piiaudit.audit.results.rates import by_distinct_name, group_rates
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.views import verdicts
+from piiaudit.audit.views import many_groups, verdicts
 from piiaudit.audit.views.unit_and_scope import everyone, group_heading, group_phrase
 from piiaudit.corpus.model import NO_GROUPING, Unit, group_of
 from piiaudit.presentation.palette import group_label, grouping_label
@@ -44,11 +44,29 @@ def group_with_label(results: AuditResults, by: str, label: str) -> str:
     return ""
 
 
-def chart_rates(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
-    """Return these maskers' rates for each group, in the form that `charts.rate_bars` takes."""
-    tables = [masker.rates(by).table.assign(masker=masker.title) for masker in maskers]
-    rates = with_people(results, pd.concat(tables, ignore_index=True), by)
+def chart_rates(
+    results: AuditResults, by: str, maskers: Iterable[MaskerResults], groups: Collection[str] | None = None
+) -> pd.DataFrame:
+    """Return these maskers' rates for these groups or for all, in the form that `charts.rate_bars` takes."""
+    tables = [in_reading_order(masker.rates(by).table).assign(masker=masker.title) for masker in maskers]
+    rates = with_people(results, of_groups(pd.concat(tables, ignore_index=True), groups), by)
     return with_group_labels(rates, by, results.unit).rename(columns={"fnr": "rate"})
+
+
+def in_reading_order(rates: pd.DataFrame) -> pd.DataFrame:
+    """Return a masker's table of groups as it is, or with the worst first if there are many."""
+    return many_groups.worst_first(rates) if len(rates) > many_groups.COLOURS.groups else rates
+
+
+def of_groups(table: pd.DataFrame, groups: Collection[str] | None) -> pd.DataFrame:
+    """Return the rows of these groups, or all rows for None."""
+    return table if groups is None else table[table["group"].isin(groups)].reset_index(drop=True)
+
+
+def ranked_rates(masker: MaskerResults, by: str, groups: Collection[str]) -> pd.DataFrame:
+    """Return a masker's rates for these groups, the worst first, after its rate over all of them."""
+    parts = [chart_rates(masker.results, NO_GROUPING, [masker]), chart_rates(masker.results, by, [masker], groups)]
+    return pd.concat(parts, ignore_index=True)
 
 
 def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -58,10 +76,12 @@ def with_people(results: AuditResults, rates: pd.DataFrame, by: str) -> pd.DataF
     return rates.assign(people=rates["group"].map(results.population(by)))
 
 
-def group_table(results: AuditResults, by: str, maskers: Iterable[MaskerResults]) -> pd.DataFrame:
+def group_table(
+    results: AuditResults, by: str, maskers: Iterable[MaskerResults], groups: Collection[str] | None = None
+) -> pd.DataFrame:
     """Lay out a row for each masker and group, with its miss rate and the counts behind it."""
-    rates = chart_rates(results, by, maskers)
-    groups = [f"{row.group} (small)" if row.small else row.group for row in rates.itertuples()]
+    rates = chart_rates(results, by, maskers, groups)
+    labels = [f"{row.group} (small)" if row.small else row.group for row in rates.itertuples()]
     if results.unit == "person":
         sizes = {"People": rates["people"], "Tested": rates["names"]}
     else:
@@ -69,7 +89,7 @@ def group_table(results: AuditResults, by: str, maskers: Iterable[MaskerResults]
     return pd.DataFrame(
         {
             "Masker": rates["masker"],
-            group_heading(results.unit, by): groups,
+            group_heading(results.unit, by): labels,
             **sizes,
             "Miss rate": rates["rate"].map(percent),
             "95% interval": list(map(percent_range, rates["low"], rates["high"])),
@@ -94,30 +114,39 @@ def masker_table(results: AuditResults, by: str) -> pd.DataFrame:
                 "Masker": masker.title,
                 "Verdict": verdicts.label(masker),
                 "Miss rate": percent(rates.fnr),
-                "Worst served": worst_served,
+                "Missed most": worst_served,
                 "Gap": points(rates.gap),
                 "Average distance": points(rates.fned),
-                "Over-masking": percent(masker.outcomes().over_masking),
+                "Other text hidden": percent(masker.outcomes().over_masking),
             }
         )
     return pd.DataFrame(rows)
 
 
-def pair_table(masker: MaskerResults, by: str) -> pd.DataFrame:
-    """Lay out the difference between every two groups, from the test across names or people."""
-    test = masker.name_test(by)
-    pairs = test.pairs.itertuples() if test else ()
-    rows = [
-        (
-            group_label(pair.a, by),
-            group_label(pair.b, by),
-            points(pair.difference, signed=True),
-            points_range(pair.low, pair.high),
-            pair.p,
+def pair_table(masker: MaskerResults, by: str, group: str | None = None) -> pd.DataFrame:
+    """Lay out the gaps between every two groups, or between one and each other, with what both tests find."""
+    name_test, template_test = masker.name_test(by), masker.template_test(by)
+    assert name_test
+    pairs = name_test.pairs
+    if template_test:
+        pairs = pairs.merge(template_test.pairs.rename(columns={"p": "template_p"}), how="left", on=["a", "b"])
+    if group is not None:
+        reversed_pairs = pairs.assign(
+            a=pairs["b"], b=pairs["a"], difference=-pairs["difference"], low=-pairs["high"], high=-pairs["low"]
         )
-        for pair in pairs
-    ]
-    return pd.DataFrame(rows, columns=["Group", "Against", "Difference", "95% interval", "Adjusted p"])
+        pairs = pd.concat([pairs, reversed_pairs])
+        pairs = pairs[pairs["a"] == group].sort_values("difference", ascending=False, kind="stable")
+    columns = {
+        "Group": [group_label(first, by) for first in pairs["a"]],
+        "Against": [group_label(second, by) for second in pairs["b"]],
+        "Difference": [points(difference, signed=True) for difference in pairs["difference"]],
+        "95% interval": list(map(points_range, pairs["low"], pairs["high"])),
+        "Result": ["Too large to be luck" if p < masker.results.level else "Could be luck" for p in pairs["p"]],
+        f"p across {plural(masker.unit)}": pairs["p"].to_numpy(),
+    }
+    if template_test:
+        columns["p across templates"] = pairs["template_p"].to_numpy()
+    return pd.DataFrame(columns)
 
 
 def name_table(results: AuditResults, heading: str = "Associated with ({})") -> pd.DataFrame:

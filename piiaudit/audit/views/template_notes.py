@@ -8,6 +8,7 @@ import pandas as pd
 from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.text_kinds import LANGUAGE
+from piiaudit.audit.views.checks import where_measured
 from piiaudit.audit.views.unit_and_scope import group_heading
 from piiaudit.corpus.catalog import NAME_SETS, TEMPLATE_SETS
 from piiaudit.corpus.finders import FINDERS, MAY_HOLD_NAMES
@@ -15,9 +16,8 @@ from piiaudit.corpus.model import NO_GROUPING, TemplateSet
 from piiaudit.maskers.languages import language_mismatch_notes
 from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import group_label
-from piiaudit.presentation.wording import count, listed, percent, percent_range, percent_with_range, plural
+from piiaudit.presentation.wording import count, listed, percent, percent_range, plural
 
-_MOST_KINDS_NAMED = 6
 # What a template's slot may ask for.
 _NAME_PARTS = {"first": "a first name", "last": "a surname", "full": "a full name", "reversed": "a full name"}
 
@@ -103,15 +103,15 @@ def _own_slots_note(masker: MaskerResults) -> str | None:
         return None
     total = masker.audit.plan.template_count
     warning = (
-        f"The model of {masker.title} was among the finders of {own_templates:,} of {count(total, 'template')}. "
-        "That flatters it: those are places where it has seen a name before."
+        f"In {own_templates:,} of {count(total, 'template')}, the name stands where the model of {masker.title} had "
+        "found one before. That makes its miss rate look too low."
     )
     if not elsewhere.names:
-        return f"{warning} No other slot was scored. Review the messages for more."
-    rate_elsewhere = percent_with_range(elsewhere.fnr, elsewhere.low, elsewhere.high)
+        return f"{warning} No other place was scored. Review the messages for more."
+    rate_elsewhere = percent(elsewhere.fnr)
     return (
-        f"{warning} In the {total - own_templates:,} that it had not found itself, it misses {rate_elsewhere}, "
-        f"against {percent(masker.outcomes().fnr)} in all."
+        f"{warning} In the other {total - own_templates:,}, it misses {rate_elsewhere}, against "
+        f"{percent(masker.outcomes().fnr)} in all."
     )
 
 
@@ -126,19 +126,25 @@ def _slot_origins_note(results: AuditResults) -> str | None:
     finders = listed(
         f"{FINDERS.get(finder, finder)} ({number:,})" for finder, number in templates_by_finder.most_common()
     )
-    return f"The slots come from real messages, where the names were found by {finders}."
+    return f"The templates come from real messages, where the names were found by {finders}."
 
 
 def kinds_sentence(masker: MaskerResults, heading: str) -> str:
-    """Give the miss rate in each kind of text, the highest first. `heading` is a key of `results.splits`."""
+    """Give the miss rates in the hardest and the easiest kind of text. `heading` is a key of `results.splits`."""
     table = masker.by_kind(heading, NO_GROUPING).sort_values("fnr", ascending=False, kind="stable")
     if table.empty:
         return f"Nothing is scored yet to split by {heading}."
-    named = table.head(_MOST_KINDS_NAMED)
-    clauses = [f"{row.kind} {percent_with_range(row.fnr, row.low, row.high)}" for row in named.itertuples()]
-    if len(table) > len(named):
-        clauses.append(f"and less in {len(table) - len(named)} more")
-    return f"By {heading}, {masker.title} misses: {'; '.join(clauses)}."
+    worst, best = table.iloc[0], table.iloc[-1]
+    sentence = (
+        f"{masker.title} misses {percent(worst['fnr'])} of the {plural(masker.unit)} {_in_kind(heading, worst['kind'])}"
+    )
+    if len(table) == 1:
+        return f"{sentence}."
+    return f"{sentence}, against {percent(best['fnr'])} {_in_kind(heading, best['kind'])}."
+
+
+def _in_kind(heading: str, kind: str) -> str:
+    return where_measured("name", "language" if heading == LANGUAGE else "kind of text", heading, kind)
 
 
 def kinds_table(masker: MaskerResults, heading: str, by: str) -> pd.DataFrame:

@@ -5,7 +5,18 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.views import checks, exposure, findings, tables, template_notes, verdicts
+from piiaudit.audit.results.ranking import rank_maskers
+from piiaudit.audit.views import (
+    checks,
+    exposure,
+    findings,
+    many_groups,
+    ranking,
+    significance,
+    tables,
+    template_notes,
+    verdicts,
+)
 from piiaudit.audit.views.caveats import notes_under
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.commands.common import console, print_table
@@ -32,8 +43,10 @@ def print_exposure(results: AuditResults) -> None:
         for sentence in exposure.qualifications(masker):
             console.print(sentence, soft_wrap=True)
         if masker.outcomes().scored.any():
-            table = exposure.group_table(masker, findings.leading_grouping(masker))
-            print_table(table.drop(columns=["Miss rate for one message", "95% interval"]))
+            by = findings.leading_grouping(masker)
+            table = exposure.group_table(masker, by, exposure.groups_to_show(masker, by))
+            print_table(table.drop(columns=["Miss rate in a single message", "95% interval"]))
+            _print_which_groups(masker, by)
 
 
 def print_rates(results: AuditResults) -> None:
@@ -47,27 +60,44 @@ def print_rates(results: AuditResults) -> None:
 
 
 def _print_grouping(masker: MaskerResults, by: str) -> None:
-    table = tables.group_table(masker.results, by, [masker]).drop(columns="Masker")
-    print_table(table, findings.headline(masker, by))
-    console.print(f"  {_figures_line(masker, by)}", soft_wrap=True)
-    disagreement = findings.disagreement(masker, by)
-    if disagreement:
-        console.print(f"  {disagreement}", soft_wrap=True)
+    groups = many_groups.groups_to_show(masker.rates(by).table, many_groups.ROWS)
+    table = tables.group_table(masker.results, by, [masker], groups).drop(columns="Masker")
+    print_table(table, findings.qualified_headline(masker, by))
+    _print_which_groups(masker, by)
+    for line in filter(None, [_figures_line(masker, by), significance.disagreement(masker, by)]):
+        console.print(f"  {line}", soft_wrap=True)
     console.print()
 
 
+def _print_which_groups(masker: MaskerResults, by: str) -> None:
+    if note := many_groups.note(len(masker.rates(by).table), many_groups.ROWS):
+        console.print(f"  {note} The report has them all.", soft_wrap=True)
+
+
 def _figures_line(masker: MaskerResults, by: str) -> str:
+    """Give the overall rate, FNED and the tests' p-values, where there are groups to compare."""
+    name_test = masker.name_test(by)
+    if name_test is None:
+        return ""
     units = plural(masker.unit)
     rates = masker.rates(by)
-    figures = [f"All {units} {percent(rates.fnr)}", f"gap {points(rates.gap)}", f"FNED {points(rates.fned)}"]
-    name_test = masker.name_test(by)
-    if name_test is not None:
-        figures.append(f"across {units} {p_value(name_test.p)}")
-        template_test = masker.template_test(by)
-        if template_test is not None:
-            figures.append(f"{template_test.name.capitalize()} {p_value(template_test.p)}")
-        figures.append(f"level {format_level(masker.results.level)}")
-    return "; ".join(figures)
+    tests = f"The test across {units} gives {p_value(name_test.p)}"
+    if template_test := masker.template_test(by):
+        tests += f", and {template_test.name.capitalize()}'s across templates {p_value(template_test.p)}"
+    return (
+        f"It misses {percent(rates.fnr)} of all {units}, and a group is on average {points(rates.fned)} from that "
+        f"(FNED). {tests}. A p-value under {format_level(masker.results.level)} rules out luck."
+    )
+
+
+def print_ranking(results: AuditResults) -> None:
+    """Print the table for choosing between the maskers, if there are several."""
+    if len(results.maskers) < 2:
+        return
+    ranked = rank_maskers(results)
+    print_table(ranking.table(ranked), ranking.headline(ranked))
+    if note := ranking.rule_note(ranked, results):
+        console.print(f"  {note}\n", soft_wrap=True)
 
 
 def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[MaskerResults] | None = None) -> None:

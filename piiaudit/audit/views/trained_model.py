@@ -14,8 +14,8 @@ def real_text_sentence(result: RealTextResult | None) -> str:
     """Give the model's figures on real labelled text, next to the audited masker's."""
     if result is None:
         return (
-            "The trained model was not tested on labelled real text, as none was at hand. Templates "
-            "flatter such a model, so test it on your own text before you rely on it."
+            "The trained model was not tested on labelled real text, as none was at hand. Such a model does better on "
+            "templates than on real text, so test it on your own text before you rely on it."
         )
     sentence = (
         f"The trained model was also tested on real text that it never saw: {result.text}, with "

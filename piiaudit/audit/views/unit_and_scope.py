@@ -4,14 +4,15 @@ from piiaudit.audit.plan import Plan
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.tested_shares import knows_share_tested
 from piiaudit.corpus.model import NO_GROUPING, Unit
-from piiaudit.presentation.palette import group_label, grouping_label
-from piiaudit.presentation.wording import count, is_exact, names_of, plural
+from piiaudit.presentation.palette import group_label
+from piiaudit.presentation.wording import count, is_exact, members_of, names_of, plural
 
 QUESTIONS = {"name": "Are equally common names treated alike?", "person": "What share of people would be missed?"}
 SCOPES = {"these": "These templates only", "similar": "Text like these templates"}
 _SCOPES_OF_MESSAGES = {"these": "These messages only", "similar": "Messages like these"}
-_WHAT_COUNTS = {"name": "Every name counts once, however many bear it", "person": "Every person counts once"}
-ONE_MESSAGE = "A rate is the chance for one message that names them; with more messages, more people are missed."
+_WHAT_COUNTS = {"name": "Each name counts once, however common it is", "person": "Each person counts once"}
+_ABOUT_LINES = "A thin line shows where the true rate very likely lies (its 95% interval)."
+ONE_MESSAGE = "Somebody who is named in several messages has a higher chance of being missed in one."
 
 
 def scopes(as_written: bool) -> dict[str, str]:
@@ -33,7 +34,7 @@ def group_phrase(unit: Unit, group: str, by: str, noun: str = "names") -> str:
         return "women" if label.casefold() == "female" else "men"
     if by.casefold() in ("race", "ethnicity") and label != "Other":
         return f"{label} people"
-    return f"people in the {grouping_label(by)} group “{label}”"
+    return members_of(label, by, "people")
 
 
 def everyone(unit: Unit) -> str:
@@ -59,10 +60,10 @@ def about_intervals(results: AuditResults) -> str:
     tables = [masker.rates(by).table for masker in results.maskers for by in results.groupings]
     exact = [is_exact(row.low, row.high) for table in tables for row in table.itertuples()]
     if not any(exact):
-        return "Lines show 95% intervals."
+        return _ABOUT_LINES
     if all(exact):
         return "The rates are exact for these people in this text, so they have no intervals."
-    return "Lines show 95% intervals. A rate without one is exact."
+    return f"{_ABOUT_LINES} A rate without one is exact."
 
 
 def size_phrase(plan: Plan) -> str:
@@ -82,13 +83,15 @@ def size_phrase(plan: Plan) -> str:
 def basis_sentence(results: AuditResults) -> str:
     """Return what goes with every finding: what is counted, and which text and which people the results speak for."""
     counted = _WHAT_COUNTS[results.unit]
-    sentence = f"{counted}, and the results speak for {_scope_phrase(results)}."
+    sentence = f"{counted}. The results apply {_scope_phrase(results)}."
     if not results.settings.closed_list:
         return sentence
     plan = results.audit.plan
-    sentence += " The list is closed, so they do not speak for newcomers."
+    sentence += " They say nothing about people who are not on the list."
     if not knows_share_tested(plan.names, plan.as_written):
-        sentence += " The intervals are still those of an open list, since it is not known how much of it was tested."
+        sentence += (
+            " It is not known how much of the list was tested, so the intervals are as wide as if it were a sample."
+        )
     return sentence
 
 
@@ -97,7 +100,7 @@ def _scope_phrase(results: AuditResults) -> str:
     noun = "message" if plan.as_written else "template"
     texts = f"this {noun}" if plan.template_count == 1 else f"these {count(plan.template_count, noun)}"
     if results.settings.scope == "these":
-        return f"{texts} only"
+        return f"only to {texts}"
     if plan.message_count < plan.template_count:
-        return f"text like {texts}, from {count(plan.message_count, 'conversation')}"
-    return f"text like {texts}"
+        return f"to text like {texts}, from {count(plan.message_count, 'conversation')}"
+    return f"to text like {texts}"

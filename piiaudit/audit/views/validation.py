@@ -3,13 +3,15 @@
 Where a function takes `before`, that is another masker of the first audit to compare with than the recorded one.
 """
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.validation_record import Attempt, OriginalResult, ValidationRecord
-from piiaudit.audit.views import tables, verdicts
+from piiaudit.audit.views import many_groups, tables, verdicts
 from piiaudit.audit.views.trained_model import real_text_sentence
 from piiaudit.audit.views.unit_and_scope import basis_sentence, group_or_everyone, size_phrase
 from piiaudit.corpus.model import NO_GROUPING, group_of
@@ -19,9 +21,9 @@ from piiaudit.presentation.wording import count, percent, percent_with_range, pl
 BEFORE = "Before"
 AFTER = "After"
 _OUTCOMES = {
-    "pass": "The fix is confirmed: it passes the policy on {}.",
-    "fail": "The fix is not confirmed: it fails the policy on {}.",
-    "not enough evidence": "The fix is not confirmed: on {} there is not enough evidence either way.",
+    "pass": "The fix passes its validation, on {}.",
+    "fail": "The fix fails its validation, on {}.",
+    "not enough evidence": "The fix has not passed its validation. On {}, there is not enough evidence either way.",
 }
 
 
@@ -41,20 +43,20 @@ def holds_deny_list(results: AuditResults) -> bool:
 
 
 def headline(results: AuditResults, before: OriginalResult | None = None) -> str:
-    """Say whether the fix is confirmed, and how its miss rate compares with the original masker's."""
+    """Say whether the fix passes its validation, and how its miss rate compares with the original masker's."""
     plan = results.audit.plan
     holdout = count(len(plan.names.table), results.unit)
     if plan.as_written:
         holdout += f" in {count(plan.template_count, 'message')}"
-    holdout += " that the search never saw"
+    holdout += " that played no part in choosing it"
     verdict = _recipe(results).verdict()
     if verdict is None:
         if results.complete:
-            return f"Nothing could be scored of {holdout}."
+            return f"The fix was run on {holdout}, but nothing could be scored."
         if results.audit.status.active:
-            return f"The recipe is being run on {holdout}."
-        return f"The run of the recipe on {holdout} has not finished, so there is no verdict."
-    misses = f"It misses {percent(_recipe(results).outcomes().fnr)}"
+            return f"The fix is being validated on {holdout}."
+        return f"There is no verdict, because the fix has not been run on all of the {holdout}."
+    misses = f"It misses {percent(_recipe(results).outcomes().fnr)} of them"
     original = before or _record(results).before
     overall_rates = [rate.fnr for rate in original.rates if rate.by == NO_GROUPING]
     if overall_rates:
@@ -62,9 +64,11 @@ def headline(results: AuditResults, before: OriginalResult | None = None) -> str
     outcome = _OUTCOMES[verdict.decision].format(holdout)
     check = _record(results).module_check
     if verdict.decision != "fail" and check and check.blocks_a_pass:
-        outcome = f"The fix is not confirmed. {module_sentence(results)} The recipe itself was run on {holdout}."
+        outcome = (
+            f"The fix has not passed its validation. {module_sentence(results)} The recipe itself was run on {holdout}."
+        )
     if verdict.decision == "pass" and verdict.closed_list:
-        outcome += f" That is {verdicts.FOR_CLOSED_LIST}."
+        outcome += f" That holds {verdicts.FOR_CLOSED_LIST}."
     if plan.as_written:
         misses += f". {_exposed_sentence(results)}"
     return f"{outcome} {misses}."
@@ -101,8 +105,8 @@ def may_remember_messages(results: AuditResults) -> bool:
 def _exposed_sentence(results: AuditResults) -> str:
     exposed, _ = exposed_people(_recipe(results).outcomes())
     if not exposed.any():
-        return "None of them is exposed"
-    return f"{exposed.sum():,} of them {'is' if exposed.sum() == 1 else 'are'} still exposed"
+        return "None of them is still named"
+    return f"{exposed.sum():,} of them {'is' if exposed.sum() == 1 else 'are'} still named"
 
 
 def _policy_changes(results: AuditResults, later: Settings) -> str:
@@ -119,7 +123,7 @@ def attempts(results: AuditResults) -> str:
     """Say which attempt at a fix this is, and how any earlier ones ended."""
     record = _record(results)
     if not record.earlier:
-        return f"This was the first attempt: one recipe, chosen from {record.recipes_tried:,}, run once."
+        return f"This was the first attempt. Of {record.recipes_tried:,} possible recipes, one was chosen and tested."
     earlier = [_attempt_sentence(results, number, attempt) for number, attempt in enumerate(record.earlier, start=1)]
     return (
         f"This was attempt {len(earlier) + 1}. {' '.join(earlier)} Each had other {plural(results.unit)}, and each was "
@@ -187,11 +191,11 @@ def findings(results: AuditResults) -> list[str]:
 def small_print(results: AuditResults, before: OriginalResult | None = None) -> str:
     """Say what "Before" and "After" stand for."""
     original = before or _record(results).before
-    masker = f"{plain_masker_names(original.masker)} in audit {original.audit or 'without an id'}"
-    if original.verdict:
-        masker += f" (verdict: {original.verdict})"
+    masker = f"{plain_masker_names(original.masker)} in the first audit"
+    if original.audit:
+        masker += f" ({original.audit})"
     sample = "the people who were held back" if results.audit.plan.as_written else f"other {plural(results.unit)}"
-    return f"Before is {masker}. After is the recipe, on {sample}. Intervals are 95%."
+    return f"“Before” is {masker}. “After” is the fix, on {sample}."
 
 
 def _original_rates(results: AuditResults, original: OriginalResult, by: str) -> pd.DataFrame:
@@ -205,12 +209,18 @@ def _original_rates(results: AuditResults, original: OriginalResult, by: str) ->
     return pd.DataFrame(rows, columns=["group", "names", "fnr", "low", "high", "small"])
 
 
-def chart_rates(results: AuditResults, by: str, before: OriginalResult | None = None) -> pd.DataFrame:
-    """Return each group's rate before and after the fix, in the form that `charts.rate_bars` takes."""
+def chart_rates(
+    results: AuditResults, by: str, before: OriginalResult | None = None, found: Collection[str] = ()
+) -> pd.DataFrame:
+    """Return each group's rate before and after the fix, in the form that `charts.rate_bars` takes.
+
+    Of many groups, it has those that fare worst and best after the fix, and those that the user has `found`.
+    """
+    groups = many_groups.groups_to_show(_recipe(results).rates(by).table, many_groups.COLOURS, found)
     original = before or _record(results).before
     sides = {BEFORE: _original_rates(results, original, by), AFTER: _recipe(results).rates(by).table}
     parts = [table.assign(masker=side) for side, table in sides.items() if not table.empty]
-    rates = pd.concat(parts, ignore_index=True)
+    rates = tables.of_groups(pd.concat(parts, ignore_index=True), groups)
     return tables.with_group_labels(rates, by, results.unit).rename(columns={"fnr": "rate"})
 
 
@@ -243,7 +253,7 @@ def _rows_of_people(results: AuditResults, original: OriginalResult) -> list[tup
     if original.exposure is not None:
         exposed, _ = exposed_people(recipe.outcomes())
         before = f"{original.exposure.exposed:,} of {original.exposure.people:,}"
-        rows.append(("People exposed", before, f"{exposed.sum():,} of {len(exposed):,}"))
+        rows.append(("People still named", before, f"{exposed.sum():,} of {len(exposed):,}"))
     return rows
 
 

@@ -2,8 +2,6 @@
 
 from pathlib import Path
 
-import pandas as pd
-
 from piiaudit.audit.as_written.account import search_limits
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
 from piiaudit.audit.results.closed_list import settings_that_settle
@@ -13,20 +11,20 @@ from piiaudit.audit.results.verdict import MAX_UNSCORED, Decision, Verdict
 from piiaudit.audit.setup import PolicyLimits, Settings
 from piiaudit.audit.views import checks, closed_list, exposure, findings
 from piiaudit.audit.views.forecast import describe_required_size
-from piiaudit.audit.views.unit_and_scope import ONE_MESSAGE, everyone, scopes
+from piiaudit.audit.views.unit_and_scope import everyone, scopes
 from piiaudit.corpus.model import NO_GROUPING
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.run_notes import reuse_note
-from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points
+from piiaudit.presentation.wording import RULES, count, limit_in_percent, listed, percent, plural
 
 NO_VERDICT = "No verdict"
 NO_VERDICT_YET = "No verdict yet"
 # Follows "passes the policy" wherever a closed list passes.
-FOR_CLOSED_LIST = "for a closed list, which says nothing of newcomers"
+FOR_CLOSED_LIST = "only for the people on the list"
 ONLY_AN_ESTIMATE = (
-    "This is an estimate from names put into templates. On public labelled text such estimates were 2 to 5 points from "
-    "the true rate on average, and usually too high. To measure your messages, audit them as they are written: on Set "
-    "up, or with “piiaudit run --messages”."
+    "This is only an estimate of the miss rate in your messages, since other names were put into them. On public text, "
+    "such estimates were 2 to 5 points off on average, and usually too high. For the true rate, audit the messages as "
+    "they are written. You can do that on Set up, or with “piiaudit run --messages”."
 )
 
 
@@ -44,16 +42,16 @@ def describe_changed_settings(results: AuditResults, earlier: Settings, later: S
     def described(settings: Settings) -> dict[str, str]:
         return {
             "score threshold": f"{settings.threshold:g}",
-            "rule": settings.rule,
+            "rule for hiding": f"“{RULES[settings.rule].lower()}”",
             "further labels counted": ", ".join(settings.count_labels) or "none",
-            "scope": scopes(results.audit.plan.as_written)[settings.scope].lower(),
+            "text that the results apply to": f"“{scopes(results.audit.plan.as_written)[settings.scope].lower()}”",
             "list": "closed" if settings.closed_list else "open",
             "minimum group size": str(settings.min_group),
             "significance level": f"{settings.alpha:g}",
             "groupings": "; ".join(map(grouping_label, results.audit.groupings(settings))),
             "gap limit": f"{settings.policy.max_gap * 100:g} points",
-            "miss-rate ceiling": f"{settings.policy.max_fnr * 100:g}%",
-            "over-masking limit": f"{settings.policy.max_over_masking * 100:g}%",
+            "miss-rate limit": f"{settings.policy.max_fnr * 100:g}%",
+            "limit on other text hidden": f"{settings.policy.max_over_masking * 100:g}%",
         }
 
     before = described(earlier)
@@ -63,8 +61,12 @@ def describe_changed_settings(results: AuditResults, earlier: Settings, later: S
 
 def notes_on_the_run(results: AuditResults) -> list[str]:
     """Return the run's own warnings, and a note for each masker whose answers were reused."""
-    reuse_notes = [reuse_note(masker.record) for masker in results.maskers]
-    return results.notes + [note for note in reuse_notes if note]
+    return results.notes + list(filter(None, map(reuse_sentence, results.maskers)))
+
+
+def reuse_sentence(masker: MaskerResults) -> str:
+    """Say how many of a masker's answers were not asked afresh, or return "" if all were."""
+    return masker.results.with_short_names(reuse_note(masker.record) or "")
 
 
 def notes_on_settings_and_run(results: AuditResults) -> list[str]:
@@ -72,39 +74,40 @@ def notes_on_settings_and_run(results: AuditResults) -> list[str]:
     notes = []
     changed = describe_changed_settings(results, results.audit.setup.settings)
     if changed:
-        notes.append(f"Not the audit's own settings: {changed}.")
+        notes.append(f"Changed since the audit was set up: {changed}.")
     return notes + notes_on_the_run(results)
 
 
 def limits_sentence(policy: PolicyLimits) -> str:
-    """State a policy's three limits in one sentence."""
+    """State a policy's three limits."""
     return (
-        f"No two groups' miss rates may differ by more than {policy.max_gap * 100:g} points, no group's miss rate may "
-        f"exceed {policy.max_fnr * 100:g}%, and at most {policy.max_over_masking * 100:g}% of the other text may be "
-        "hidden."
+        f"A masker may miss at most {limit_in_percent(policy.max_fnr)} of any group's names. The gap between two "
+        f"groups' miss rates may be at most {policy.max_gap * 100:g} percentage points. At most "
+        f"{limit_in_percent(policy.max_over_masking)} of the other text may be hidden."
     )
 
 
 def policy_sentence(results: AuditResults) -> str:
     """State the policy's limits, and the groupings to which they apply."""
-    groupings = "; ".join(grouping_label(by) for by in results.groupings)
-    return f"{limits_sentence(results.settings.policy)} Grouped by: {groupings}."
+    limits = limits_sentence(results.settings.policy)
+    if results.groupings == (NO_GROUPING,):
+        return f"{limits} All {plural(results.unit)} are one group."
+    groupings = listed((f"by {grouping_label(by)}" for by in results.groupings), most=len(results.groupings))
+    return f"{limits} Groups are compared {groupings}."
 
 
 def opening_sentences(masker: MaskerResults) -> str:
-    """Open a masker's verdict: the worst-served group against the best, then the gap and the overall rate."""
+    """Open a masker's verdict: the group missed most against the one missed least, its real gaps, and its rate."""
     by = findings.leading_grouping(masker)
     rates = masker.rates(by)
-    sentences = [findings.headline(masker, by)]
-    if len(rates.ranked) > 1:
-        gap = points(rates.gap)
-        if findings.could_be_luck(masker, by):
-            gap += f", which {findings.luck_phrase(masker, by)}"
-        overall = f"it misses {in_100(rates.fnr)}" if masker.unit == "name" else f"it is {percent(rates.fnr)}"
-        sentences.append(f"That is a gap of {gap}; over {everyone(masker.unit)} {overall}.")
-    if masker.unit == "person" and not pd.isna(rates.fnr) and not masker.results.as_written:
-        sentences.append(ONE_MESSAGE)
-    return " ".join(sentences)
+    sentences = [findings.headline(masker, by), findings.gap_sentence(masker, by)]
+    sentences += [
+        findings.gap_by_sentence(masker, other) for other in findings.groupings_with_real_gaps(masker) if other != by
+    ]
+    if rates.gap > 0:
+        sentences.append(f"Of {everyone(masker.unit)} together, it misses {percent(rates.fnr)}.")
+    sentences.append(findings.people_missed_sentence(masker, by))
+    return " ".join(filter(None, sentences))
 
 
 def finding_in_full(masker: MaskerResults) -> str:
@@ -119,7 +122,7 @@ def overall_headline(results: AuditResults) -> str:
     headline = _headline(results)
     passed = [masker for masker in results.maskers if label(masker) == "Pass"]
     if passed and results.settings.closed_list:
-        headline += f" That is {FOR_CLOSED_LIST}."
+        headline += f" That holds {FOR_CLOSED_LIST}."
     if any(map(exposure.exposes_anyone, passed)):
         headline += f" {exposure.PASS_IS_NOT_NOBODY}"
     return headline
@@ -160,7 +163,7 @@ def _headline_for_one(masker: MaskerResults) -> str:
     if first.part == "group":
         return f"{masker.title} fails the policy."
     # The chart of groups under the headline does not show this cause.
-    return f"{masker.title} fails the policy {checks.place(first, masker.unit)}."
+    return f"{masker.title} fails the policy, because it {checks.what_it_does(first, masker.unit)}."
 
 
 def _headline_for_several(decisions: list[Decision]) -> str:
@@ -247,13 +250,13 @@ def groups_with_too_many_unscored(verdict: Verdict) -> str:
 def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
     units = plural(results.unit)
     if verdict.set_aside:
-        units += " off the deny list"
+        units += " that are not on the deny list"
     required = required_size(verdict, results.settings.min_group)
     if required is None:
         largest_audit = f"{MOST_NAMES:,} {units} a group"
         if results.settings.scope == "similar":
             largest_audit += " in thousands of messages"
-        return f"A rate sits so close to its limit that even {largest_audit} would probably not settle it."
+        return f"A rate is so close to its limit that even {largest_audit} would probably not show which side it is on."
 
     if not required.templates:
         need = f"more {units}, not more messages"
@@ -262,12 +265,18 @@ def _what_would_settle(results: AuditResults, verdict: Verdict) -> str:
     else:
         need = f"more messages, not more {units}"
     size = describe_required_size(required, results.audit.plan, fresh_names=True)
-    return f"It needs {need}. If these rates hold, a new audit with about {size} would settle it."
+    return (
+        f"A figure is too close to its limit to tell which side it is on. That needs {need}. If these rates hold, a "
+        f"new audit with about {size} would give a Pass or a Fail."
+    )
 
 
 def closed_list_sentence(results: AuditResults) -> str:
     """Say whom the verdict on a closed list speaks for."""
-    return f"The list is closed, so the verdict speaks for the {plural(results.unit)} on it, and not for newcomers."
+    return (
+        f"The list is treated as complete (a closed list), so the verdict applies only to the {plural(results.unit)} "
+        "on it."
+    )
 
 
 def _whom_it_speaks_for(results: AuditResults, verdict: Verdict) -> list[str]:
@@ -276,7 +285,9 @@ def _whom_it_speaks_for(results: AuditResults, verdict: Verdict) -> list[str]:
         sentences.append(closed_list_sentence(results))
     if verdict.set_aside:
         listed_names = count(verdict.set_aside, results.unit)
-        sentences.append(f"It is judged without the {listed_names} on its deny list, since it must hold for newcomers.")
+        sentences.append(
+            f"It is judged without the {listed_names} on its deny list, since a pass must hold for other people too."
+        )
     if verdict.decision == "pass" and any(guard.part == "other people" for guard in verdict.guards):
         sentences.append("The text names too few other people to show that their miss rate is within the limit.")
     return sentences
@@ -287,12 +298,16 @@ def _what_is_left_out(results: AuditResults, verdict: Verdict) -> list[str]:
     sentences = _whom_it_speaks_for(results, verdict)
     if verdict.small_groups:
         groups = listed(group_label(group, by) for by, group in verdict.small_groups)
-        sentences.append(f"Left out of the gap, with fewer than {results.settings.min_group} scored {units}: {groups}.")
+        sentences.append(
+            f"Groups with fewer than {results.settings.min_group} scored {units} are not compared: {groups}."
+        )
     unassessed = [grouping_label(by) for by in verdict.gap_not_assessed if by != NO_GROUPING]
     if unassessed:
-        sentences.append(f"The gap by {listed(unassessed)} is not assessed: it needs two groups of the minimum size.")
+        sentences.append(
+            f"The gap by {listed(unassessed)} is not judged, because that needs two groups of the minimum size."
+        )
     elif verdict.gap_not_assessed:
-        sentences.append(f"The gap is not assessed, because the {units} have no groups.")
+        sentences.append(f"No gap is judged, because the {units} have no groups.")
     for attribute, content in results.unused_personal_attributes.items():
-        sentences.append(f"It does not group by “{attribute}”, which seems to hold {content}.")
+        sentences.append(f"The column “{attribute}” is not used for groups, because it seems to hold {content}.")
     return sentences

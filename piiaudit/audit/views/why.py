@@ -1,25 +1,32 @@
 """Explains the misses in charts and sentences: by feature, template, label and threshold."""
 
 import textwrap
+from collections.abc import Sequence
 
 import altair as alt
 import pandas as pd
 
 from piiaudit.audit.results.adjustment import AdjustedGap
+from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.explanations import NEARLY_ALWAYS, NOTHING, PART_AS_PERSON
+from piiaudit.audit.views import findings
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.corpus.model import Template, Unit
 from piiaudit.presentation.charts import LEGEND, limit_line, rate_axis, wrapped_label_options
 from piiaudit.presentation.excerpts import excerpt
-from piiaudit.presentation.palette import INK, colour_scale
-from piiaudit.presentation.wording import count, in_100, listed, percent, plural, points, points_range
+from piiaudit.presentation.palette import INK, colour_scale, grouping_label
+from piiaudit.presentation.wording import bare_points, capitalise_first, count, listed, percent, plural, points
 
-_MOST_TEMPLATES = 40
+MOST_TEMPLATES = 10
+# A gap that keeps this share of its size among similar names is not explained by their features.
+_MOSTLY_REMAINS = 0.8
+_HARD_NAMES = {"length": ("short", "long"), "frequency": ("rare",), "ambiguity": ("word-like",)}
+_FEATURES = {"length": "length", "frequency": "how common they are", "ambiguity": "whether they are ordinary words"}
 _MOST_SLOTS = 4
 # Characters of a template on one line of its label, and in all.
 _LABEL_LINE_LENGTH = 72
 _LONGEST_LABEL = 200
-_NEARLY_ALWAYS_FAILS = "Nearly always fails"
+_NEARLY_ALWAYS_FAILS = "Nearly every name is missed"
 _OTHER_TEMPLATES = "Other templates"
 _LABELS_IN_WORDS = {
     NOTHING: "nothing at all",
@@ -32,41 +39,67 @@ _LABELS_IN_WORDS = {
 }
 
 
-def adjusted_sentence(adjusted: AdjustedGap, by: str, unit: Unit = "name") -> str:
-    """Say what is left of a gap among names that are alike in length, frequency and the other known features."""
-    pair = f"{group_phrase(unit, adjusted.worst, by)} and {group_phrase(unit, adjusted.best, by, 'ones')}"
-    raw_gap = points(adjusted.raw)
+def adjusted_headline(masker: MaskerResults, by: str, adjusted: AdjustedGap | None) -> str:
+    """Say whether the names' length, frequency or other meanings explain a gap. Luck is judged as on every page."""
+    gap = masker.rates(by).gap
+    if not gap > 0:
+        return findings.headline(masker, by)
+    if findings.could_be_luck(masker, by):
+        luck = findings.luck_phrase(masker, by)
+        return f"The gap of {points(gap)} by {grouping_label(by)} {luck}, so there may be no gap to explain."
+    if adjusted is None:
+        return f"The groups' names have too little in common to tell what causes the gap of {points(gap)}."
     if not adjusted.held_equal:
-        return f"The gap between {pair} is {raw_gap}, and the names do not differ in any feature that we know."
-    interval = points_range(adjusted.low, adjusted.high)
+        return f"The names are alike in all that is known of them, so that does not explain the gap of {points(gap)}."
+    return _what_features_explain(adjusted, _names_with(adjusted.held_equal))
+
+
+def _names_with(features: Sequence[str]) -> str:
+    """Refer to the names that these features make hard, as in "Short, rare or word-like names"."""
+    *others, last = (adjective for feature in features for adjective in _HARD_NAMES[feature])
+    return capitalise_first(f"{', '.join(others)} or {last} names" if others else f"{last} names")
+
+
+def _what_features_explain(adjusted: AdjustedGap, hard_names: str) -> str:
+    gap = f"the gap of {points(adjusted.raw)}"
+    among_similar = "Among otherwise similar names"
+    if adjusted.high < 0:
+        return f"{hard_names} explain {gap}. {among_similar}, it is the other way round."
+    if adjusted.low > 0:
+        verb = "explain part of" if adjusted.gap < _MOSTLY_REMAINS * adjusted.raw else "do not explain"
+        return f"{hard_names} {verb} {gap}. {among_similar} it is still {points(adjusted.gap)}."
+    if adjusted.high < adjusted.raw:
+        return f"{hard_names} explain some or all of {gap}. {among_similar}, no clear gap is left."
+    return f"Too few names are alike across the groups to tell whether {hard_names.lower()} explain {gap}."
+
+
+def adjusted_details(adjusted: AdjustedGap, by: str, unit: Unit) -> str:
+    """Give the groups, the method and the interval behind `adjusted_headline`."""
+    pair = f"{group_phrase(unit, adjusted.worst, by)} and {group_phrase(unit, adjusted.best, by, 'ones')}"
+    features = listed(_FEATURES[feature] for feature in adjusted.held_equal)
     return (
-        f"With {listed(adjusted.held_equal)} held equal, the gap between {pair} goes from {raw_gap} to "
-        f"{points(adjusted.gap)} (95% interval {interval}). {_adjustment_conclusion(adjusted)}"
+        f"The gap is between {pair}. Among names that are alike in {features}, it is very likely between "
+        f"{bare_points(adjusted.low)} and {points(adjusted.high)}."
     )
 
 
-def _adjustment_conclusion(adjusted: AdjustedGap) -> str:
-    if adjusted.high < 0:
-        return "So among like names the order is reversed."
-    if adjusted.low > 0:
-        if round(adjusted.gap, 3) >= round(adjusted.raw, 3):
-            return "It does not shrink, so these features do not explain it."
-        return "So these features do not explain it all."
-    return "What remains could be luck."
-
-
 def templates_sentence(templates: pd.DataFrame, unit: Unit = "name") -> str:
-    """Say which templates fail for nearly every name. `templates` comes from `explanations.by_template`."""
+    """Say which templates nearly every name is missed in. `templates` comes from `explanations.by_template`."""
     failing = templates[templates["fnr"] >= NEARLY_ALWAYS]
+    nearly_all = f"at least {NEARLY_ALWAYS:.0%} of the {plural(unit)}"
     if len(failing) == len(templates):
-        return f"Every template fails for at least 90 in 100 {plural(unit)}."
+        return f"In every template, it misses {nearly_all}."
+    if not templates["fnr"].any():
+        return "No name was missed in any template."
     if failing.empty:
-        lowest = percent(templates["fnr"].min())
-        highest = percent(templates["fnr"].max())
-        return f"No template nearly always fails. Their miss rates run from {lowest} to {highest}."
-    numbers = listed(map(str, failing["template"]), most=10)
-    opening = f"Template {numbers} fails" if len(failing) == 1 else f"Templates {numbers} fail"
-    return f"{opening} for at least 90 in 100 {plural(unit)}: there the sentence is the trouble, whatever the name."
+        worst = percent(templates["fnr"].max())
+        return (
+            f"No single wording defeats the masker. In its hardest template, it misses {worst} of the {plural(unit)}."
+        )
+    return (
+        f"In {len(failing):,} of the {len(templates):,} templates, it misses {nearly_all}. There the wording is the "
+        "cause, whatever the name."
+    )
 
 
 def template_passages(template: Template) -> str:
@@ -76,7 +109,7 @@ def template_passages(template: Template) -> str:
 
 def template_bars(templates: pd.DataFrame) -> alt.LayerChart:
     """Draw the miss rates of the worst templates. `templates` is `explanations.by_template` with each one's `text`."""
-    data = templates.nlargest(_MOST_TEMPLATES, "fnr")
+    data = templates.nlargest(MOST_TEMPLATES, "fnr")
     labels = [
         f"{row.template}. {textwrap.shorten(row.text, _LONGEST_LABEL, placeholder=' …')}" for row in data.itertuples()
     ]
@@ -111,8 +144,8 @@ def feature_sentence(overall: pd.DataFrame, phrase: str) -> str:
     first = overall.iloc[0]
     last = overall.iloc[-1]
     return (
-        f"It misses {in_100(first['fnr'])} {phrase.format(first['level'])}, "
-        f"against {in_100(last['fnr'])} {phrase.format(last['level'])}."
+        f"It misses {percent(first['fnr'])} of {phrase.format(first['level'])}, "
+        f"against {percent(last['fnr'])} of {phrase.format(last['level'])}."
     )
 
 
@@ -120,9 +153,15 @@ def labels_sentence(overall: pd.DataFrame, case_noun: str) -> str:
     """Say what the masker most often took the missed names for."""
     if overall.empty:
         return "No name was missed."
-    parts = [f"{label_in_words(row.label)} ({percent(row.share)})" for row in overall.head(4).itertuples()]
-    misses = count(int(overall["cases"].sum()), f"missed {case_noun}")
-    return f"In the {misses}, the name was taken for {listed(parts)}."
+    clauses = [f"{_what_it_did(row.label)} in {percent(row.share)}" for row in overall.head(3).itertuples()]
+    misses = count(int(overall["cases"].sum()), case_noun)
+    return f"The masker missed the name in {misses}. Of those, it {listed(clauses)}."
+
+
+def _what_it_did(label: str) -> str:
+    if label == NOTHING:
+        return "overlooked the name"
+    return "hid only part of the name" if label == PART_AS_PERSON else f"took the name for {label_in_words(label)}"
 
 
 def label_bars(taken: pd.DataFrame) -> alt.Chart:
@@ -158,7 +197,7 @@ def threshold_lines(curve: pd.DataFrame, current: float, limit: float) -> alt.La
         .mark_point(filled=True, size=70, opacity=1)
         .encode(
             x=x,
-            y=alt.Y("fnr:Q", axis=rate_axis("Miss rate; over-masking")),
+            y=alt.Y("fnr:Q", axis=rate_axis("Miss rate, and other text hidden")),
             color=alt.Color("group:N", scale=colour_scale(curve["group"]), legend=LEGEND),
             tooltip=[
                 threshold_tooltip,
@@ -168,7 +207,7 @@ def threshold_lines(curve: pd.DataFrame, current: float, limit: float) -> alt.La
         )
     )
     over_masking = (
-        alt.Chart(curve.drop_duplicates("threshold").assign(line="Over-masking"))
+        alt.Chart(curve.drop_duplicates("threshold").assign(line="Other text hidden"))
         .mark_line(color=INK)
         .encode(
             x=x,
@@ -176,7 +215,7 @@ def threshold_lines(curve: pd.DataFrame, current: float, limit: float) -> alt.La
             strokeDash=alt.StrokeDash(
                 "line:N", scale=alt.Scale(range=[[2, 2]]), legend=alt.Legend(orient="top", title=None)
             ),
-            tooltip=[threshold_tooltip, alt.Tooltip("over_masking:Q", title="Over-masking", format=".1%")],
+            tooltip=[threshold_tooltip, alt.Tooltip("over_masking:Q", title="Other text hidden", format=".1%")],
         )
     )
     current_threshold = (

@@ -11,7 +11,6 @@ from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.views import (
     checks,
     exposure,
-    heatmap,
     ranking,
     replies,
     report,
@@ -22,12 +21,12 @@ from piiaudit.audit.views import (
     workbook_headings,
 )
 from piiaudit.audit.views.caveats import caveats, details
+from piiaudit.audit.views.many_groups import pairs_to_list
 from piiaudit.audit.views.unit_and_scope import basis_sentence
 from piiaudit.corpus.model import Template
 from piiaudit.corpus.slots import find_slots
 from piiaudit.corpus.template_syntax import show_template
 from piiaudit.presentation.excerpts import excerpt
-from piiaudit.presentation.run_notes import reuse_note
 from piiaudit.presentation.spreadsheet import to_excel
 
 _MOST_REPLIES = 1_000
@@ -108,7 +107,7 @@ def _add_people_and_messages(sheets: _Sheets, masker: MaskerResults) -> None:
 
 def _add_verdict(sheets: _Sheets, masker: MaskerResults) -> None:
     reasons = verdicts.reasons(masker)
-    notes = [reuse_note(masker.record), *caveats(masker), *details(masker)]
+    notes = [verdicts.reuse_sentence(masker), *caveats(masker), *details(masker)]
     row = {
         "verdict": verdicts.label(masker),
         "fnr": masker.outcomes().fnr,
@@ -147,13 +146,12 @@ def _add_tests(sheets: _Sheets, masker: MaskerResults, by: str) -> None:
         statistic_heading = "welch_statistic" if name_test.shuffled else "widest_pair_t"
         row[statistic_heading] = name_test.statistic
         row["name_test_p"] = name_test.p
-        sheets.add("Pairs across names", name_test.pairs, masker=masker.title, by=by)
+        sheets.add("Pairs across names", pairs_to_list(name_test.pairs, masker, by), masker=masker.title, by=by)
     template_test = masker.template_test(by)
     if template_test is not None:
         row[f"{template_test.name}_statistic"] = template_test.statistic
         row[f"{template_test.name}_p"] = template_test.p
-        if len(rates.ranked) <= heatmap.MOST_GROUPS:
-            sheets.add("Pairs across templates", template_test.pairs, masker=masker.title, by=by)
+        sheets.add("Pairs across templates", pairs_to_list(template_test.pairs, masker, by), masker=masker.title, by=by)
     sheets.add("Gaps and tests", pd.DataFrame([row]), masker=masker.title, by=by)
 
 
@@ -196,6 +194,6 @@ def _record(results: AuditResults, meeting_notes: str) -> pd.DataFrame:
     if matches := results.audit.plan.matches:
         more_rows.append(("What was matched", " ".join(match_sentences(matches))))
     if results.as_written and results.with_names:
-        cut = f"At most {_MOST_NAMES:,} people, and {_MOST_MESSAGES:,} messages or passages, the most exposed first."
+        cut = f"At most {_MOST_NAMES:,} people, and {_MOST_MESSAGES:,} messages or passages, those named most first."
         more_rows.append(("Length of the sheets", f"{cut} outcomes.csv has every case, and exposed.csv every place."))
     return pd.concat([report.record_table(results), pd.DataFrame(more_rows, columns=["Item", "Value"])])

@@ -14,7 +14,7 @@ from piiaudit.audit.ui.summary_panels import ranking_of
 from piiaudit.audit.views import summary_cards, verdicts
 from piiaudit.decisions import files
 from piiaudit.decisions.dossier import Dossier
-from piiaudit.decisions.model import MAX_TEXT_LENGTH, Resolution
+from piiaudit.decisions.model import MAX_TEXT_LENGTH, USUAL_DAYS_TO_REVIEW, Resolution
 from piiaudit.decisions.wording import CHOICES
 from piiaudit.errors import InputError
 from piiaudit.fix import handover
@@ -78,9 +78,7 @@ def _subject_id(masker: MaskerResults) -> str:
 
 
 def _subject_label(masker: MaskerResults) -> str:
-    validation = masker.audit.header.validation
-    attempt = f"Fix, attempt {len(validation.earlier) + 1}: " if validation else ""
-    return f"{verdicts.label(masker)} · {attempt}{masker.title}"
+    return f"{masker.title} (verdict: {verdicts.label(masker).lower()})"
 
 
 def _likeliest_subject(meeting: Meeting, opened: AuditResults) -> str:
@@ -170,7 +168,7 @@ def _draw_fields(key: str, *, with_conditions: bool) -> dict[str, Any]:
         who.text_input("Decided by", by, disabled=True)
     else:
         by = _text_field(who.text_input, "Decided by", _draft_text(key, "by"), max_chars=200)
-    in_a_year = date.today() + timedelta(365)
+    in_a_year = date.today() + timedelta(USUAL_DAYS_TO_REVIEW)
     saved_day = state.remembered(f"{key}.review", in_a_year)
     review_on = when.date_input("Review it by", saved_day, key=f"{key}.review", format="YYYY-MM-DD")
     if review_on != saved_day:
@@ -202,7 +200,7 @@ def _draw_buttons(figures_hash: str) -> Literal["record", "save", "nothing"]:
         records = st.form_submit_button(
             "Record the decision", key=f"record {figures_hash}", type="primary", icon=":material/gavel:"
         )
-        st.caption("It freezes the policy and the figures, and cannot be edited. A later decision is a new entry.")
+        st.caption("The record keeps the policy and the figures as they are now. It cannot be edited later.")
     with st.container(horizontal=True, vertical_alignment="center"):
         saves = st.form_submit_button("Save the draft")
         st.caption("Save the draft before you reload or leave this page, or what you have typed here is lost.")

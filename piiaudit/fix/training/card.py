@@ -29,7 +29,7 @@ def model_card(model: TrainedModel) -> str:
         "Every marked name in those texts was replaced by a made-up person. Their names came from the US Census, from "
         "Faker's lists by country, from names that are also ordinary words"
         + (", and from the audit's own list" if plan.names else "")
-        + ". No word of those names, and none of those texts, is in the audit that confirms a recipe with this model.",
+        + ". No word of those names, and none of those texts, is in the audit that validates a recipe with this model.",
         "## On real text",
         *_real_text_paragraphs(model),
         "## Limits",

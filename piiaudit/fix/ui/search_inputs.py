@@ -27,7 +27,7 @@ def ask_for_inputs(session: FixSession) -> SearchInputs:
     units = plural(session.results.unit)
     titles = ["More maskers", "A deny list"]
     if not session.audit.plan.as_written:
-        titles.append(f"Other {units} or messages for the proof")
+        titles.append(f"Other {units} or messages for the validation")
     tabs = st.tabs(titles)
     with tabs[0]:
         offer_further_maskers(session)
@@ -36,7 +36,9 @@ def ask_for_inputs(session: FixSession) -> SearchInputs:
     if session.audit.plan.as_written:
         return SearchInputs(deny_list=deny_list)
     with tabs[2]:
-        st.caption(f"Without these, the proof takes {units} that the search has not seen from the audit's own source.")
+        st.caption(
+            f"Without these, the validation takes {units} that the search has not seen from the audit's own source."
+        )
         with_names = _ask_for_names(f"{key}.names", units, SearchInputs(deny_list=deny_list))
         return _ask_for_templates(f"{key}.templates", with_names)
 
@@ -62,9 +64,9 @@ def _ask_for_templates(key: str, inputs: SearchInputs) -> SearchInputs:
 
 def _ask_for_deny_list(key: str) -> tuple[str, ...]:
     st.caption(
-        "Names that are always hidden, such as your customers'. Their first names and surnames are hidden alone too. "
-        "The list does nothing for newcomers, so the proof takes the tested people off it, unless your list of people "
-        "is closed."
+        "A deny list has names that are always hidden, such as your customers'. Their first names and surnames are "
+        "hidden alone too. Such a list does nothing for other people. So the validation takes the tested people off "
+        "it, unless your list of people is closed."
     )
     path = state.persisted_upload("The deny list", key, TABLE_TYPES)
     reading = file_panels.names_panel(key, path) if path else None
@@ -88,7 +90,7 @@ def offer_further_maskers(session: FixSession) -> None:
     own_titles = _titles_of_unsearched_maskers(session)
     suggested = list(own_titles) or session.suggested_specs()[:_SUGGESTIONS_CHOSEN]
     caption = (
-        "A masker that errs in other places than yours covers its misses. It is run on this audit's "
+        "A masker that makes different mistakes can catch what yours misses. It is run on this audit's "
         f"{count(audit.plan.size, text_noun(audit.plan))}, and then joins the search."
     )
     if suggested:

@@ -134,8 +134,9 @@ def _show_next_steps(session: FixSession, search: RecipeSearch, inputs: SearchIn
     has_model = search.holdout.is_for_training
     if has_model and search.best[0].outlook == "uncertain":
         st.markdown(
-            "**Run the proof**, below. The search had only a small part of the audit, since the rest is for training "
-            "and for the proof. So its estimate is rough, and a good model may not read “Likely to pass”."
+            "**Run the validation**, below. The search had only a small part of the audit, since the rest is for "
+            "training and for the validation. So its estimate is rough, and even a good model is often marked only "
+            "“May pass”."
         )
         with st.expander("Train another model"):
             offer_training(session, inputs, training, has_model=True)
@@ -144,13 +145,14 @@ def _show_next_steps(session: FixSession, search: RecipeSearch, inputs: SearchIn
     with train:
         offer_training(session, inputs, training, has_model=has_model)
     others.markdown(
-        f"**Or add a masker** under “{_MORE_INPUTS}”, below. One that errs in other places can cover these misses."
+        f"**Or add a masker** under “{_MORE_INPUTS}”, below. A masker that makes different mistakes can catch what "
+        "this one misses."
     )
     if search.best[0].outlook == "over a limit":
         others.markdown("**Or reject these maskers** for this kind of text, and record why.")
         others.page_link(navigation.path("decide"), label="Record a decision", icon=":material/gavel:")
     else:
-        others.markdown("**Or run the proof** of a recipe below, although it may end without a verdict.")
+        others.markdown("**Or run the validation** of a recipe below, although it may end in “not enough evidence”.")
 
 
 def _show_next_step_for_release(session: FixSession, training: Run | None, *, opens_page: bool) -> None:
@@ -167,7 +169,7 @@ def _show_next_step_for_release(session: FixSession, training: Run | None, *, op
 def _search_key(session: FixSession, inputs: SearchInputs) -> tuple[str, ...]:
     """Return all that a search depends on, as the key of its cache."""
     attempt_ids = [entry.attempt.id for entry in session.earlier_attempts()]
-    maskers = [(id(masker.detections), masker.spec) for masker in session.available_maskers]
+    maskers = [(id(masker.detections), masker.spec, masker.title) for masker in session.available_maskers]
     return (
         session.access.owner,
         current_audit.key_of(session.audit),
@@ -236,7 +238,7 @@ def _offer_validation(
     session: FixSession, search: RecipeSearch, candidate: Candidate, before: MaskerResults, search_key: tuple[str, ...]
 ) -> None:
     number = search.number_of(candidate)
-    title = f"Prove recipe {number} on {wording.held_out(session.audit.plan)}"
+    title = f"Validate recipe {number} on {wording.held_out(session.audit.plan)}"
     is_hopeless = candidate.outlook == "over a limit"
     if not is_hopeless:
         st.subheader(title, anchor=False)
@@ -259,7 +261,7 @@ def _offer_start(session: FixSession, planned: PlannedValidation, before: Masker
     running.check_maskers(plan.setup.maskers)
     _describe_validation(planned, attempt=len(session.earlier_attempts()) + 1)
     started = running.start_button(
-        "Run the proof",
+        "Run the validation",
         page_frame.key(session.results, "fix.prove"),
         plan.setup.maskers,
         plan.texts,
@@ -272,7 +274,7 @@ def _offer_start(session: FixSession, planned: PlannedValidation, before: Masker
 
 def _offer_recipe_alone(search: RecipeSearch, candidate: Candidate) -> None:
     files = partial(recipe_files, search, candidate.recipe, may_copy=lambda file: False)
-    label = "Download the recipe, unproven"
+    label = "Download the recipe, not validated"
     if candidate.recipe.trained_model:
         widgets.download_button(label, lambda: zip_files(without_local_paths(files()).files), "recipe.zip")
     else:
@@ -286,7 +288,7 @@ def _describe_validation(planned: PlannedValidation, attempt: int) -> None:
     for note in planned.notes:
         st.caption(widgets.escape(note))
     if planned.candidate.outlook == "over a limit":
-        _warn("By estimate this recipe is over a limit, so the proof will probably fail and use up fresh names.")
+        _warn("This recipe seems to be over a limit. Its validation will probably fail, and would use up fresh names.")
 
 
 def _warn(text: str) -> None:
@@ -294,7 +296,7 @@ def _warn(text: str) -> None:
 
 
 # The recipe's files are drafts, so the plan is made anew long before they expire.
-@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Planning the proof")
+@st.cache_resource(max_entries=6, ttl="1h", show_spinner="Planning the validation")
 def _cached_validation(
     search_key: tuple[str, ...], recipe_number: int, _session: FixSession, _search: RecipeSearch
 ) -> PlannedValidation:

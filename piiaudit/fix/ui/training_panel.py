@@ -87,7 +87,7 @@ def _ask_for_options(session: FixSession, key: str) -> TrainingOptions:
 
 def _start(session: FixSession, inputs: SearchInputs, options: TrainingOptions) -> None:
     before = chosen_to_compare_with(session.results) or session.masker_to_compare_with()
-    with st.spinner("Setting names and texts aside for the proof"):
+    with st.spinner("Setting names and texts aside for the validation"):
         holdout = session.make_holdout(inputs, for_training=True)
         run = training_steps.save_training(session, training_steps.plan_training(session, holdout, options, before))
     jobs.start(run)

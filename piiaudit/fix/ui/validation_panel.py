@@ -7,11 +7,11 @@ from pathlib import Path
 import streamlit as st
 
 from piiaudit.audit.results.audit_results import AuditResults, MaskerResults
-from piiaudit.audit.ui import current_audit, page_frame
+from piiaudit.audit.ui import current_audit, group_finder, page_frame
 from piiaudit.audit.ui.name_browser import show_names_behind
 from piiaudit.audit.ui.verdict_panel import verdict_panel
 from piiaudit.audit.validation_record import OriginalResult
-from piiaudit.audit.views import validation
+from piiaudit.audit.views import many_groups, validation
 from piiaudit.audit.views.trained_model import MAY_REMEMBER
 from piiaudit.corpus.template_columns import templates_table
 from piiaudit.engine import result_files
@@ -47,7 +47,7 @@ def validation_panel(results: AuditResults) -> None:
     original = _original_masker(results)
     before = original_result(original) if original and original.title != _recorded_title(results) else None
     page_frame.finding(results, validation.headline(results, before))
-    st.markdown(f"**The recipe.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
+    st.markdown(f"**What the fix does.** {widgets.escape(plain_masker_names(results.audit.header.validation.recipe))}")
     if not recipe.outcomes().scored.any():
         page_frame.show_caveats(results, [recipe])
         return
@@ -61,7 +61,9 @@ def validation_panel(results: AuditResults) -> None:
     with left:
         if not recipe.rates(by).table.empty:
             _show_chart(results, by, original, before)
-    st.caption(widgets.escape(f"Click a bar for its {plural(results.unit)}. {validation.small_print(results, before)}"))
+    st.caption(
+        widgets.escape(f"Click a bar to see its {plural(results.unit)}. {validation.small_print(results, before)}")
+    )
     verdict_panel(recipe)
     with st.expander("Before and after, for every group"):
         widgets.table(validation.before_and_after(results, before), "before and after")
@@ -69,7 +71,7 @@ def validation_panel(results: AuditResults) -> None:
 
 def _show_chart(results: AuditResults, by: str, original: MaskerResults | None, before: OriginalResult | None) -> None:
     """Draw each group's miss rate before and after, and list the names behind a bar that is clicked."""
-    rates = validation.chart_rates(results, by, before)
+    rates = validation.chart_rates(results, by, before, group_finder.ask(results.maskers[0], by, many_groups.COLOURS))
     bars = charts.rate_bars(rates, limit=results.settings.policy.max_fnr, unit=results.unit, height=300)
     clicked = clicks.chart(bars, "before and after", "masker", "group")
     if not clicked:
@@ -94,8 +96,17 @@ def _original_masker(results: AuditResults) -> MaskerResults | None:
     if not original_key:
         return None
     original = current_audit.results_by_id(original_key)
-    recorded = next((masker for masker in original.maskers if masker.title == _recorded_title(results)), None)
+    recorded = next((masker for masker in original.maskers if _is_recorded(masker, results)), None)
     return chosen_to_compare_with(original) or recorded
+
+
+def _is_recorded(masker: MaskerResults, results: AuditResults) -> bool:
+    """Say whether this masker of the first audit is the one that a validation's report compares with."""
+    assert results.audit.header.validation
+    position = results.audit.header.validation.before.position
+    if position is not None:
+        return masker.position == position
+    return plain_masker_names(masker.record.title).replace(",", "") == _recorded_title(results).replace(",", "")
 
 
 def _offer_handover(results: AuditResults) -> None:
@@ -111,7 +122,9 @@ def _offer_handover(results: AuditResults) -> None:
         handover.ARCHIVE,
         type="primary" if has_passed else "secondary",
     )
-    st.caption("It holds the recipe, the same as Python code, this audit with its names, and the check for their CI.")
+    st.caption(
+        "It holds the fix as Python code, this audit with its names, and a check that they can run after every change."
+    )
     if current_audit.key_of(results.audit) == current_audit.EXAMPLE_FIX:
         st.caption("In place of the example's trained model, it has the commands that train it.")
     elif results.audit.plan.as_written:

@@ -12,7 +12,6 @@ from piiaudit.fix.examples import ChangedSentence
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.fix.views import wording
 from piiaudit.presentation.charts import LEGEND, rate_axis
-from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.presentation.palette import INK
 
 _BASELINE = "A masker as it is"
@@ -22,11 +21,6 @@ _COLOUR_AND_SHAPE = {
     wording.OUTLOOKS["uncertain"]: ("#E69F00", "triangle-up"),
     wording.OUTLOOKS["over a limit"]: ("#D55E00", "diamond"),
     _BASELINE: ("#8C8C8C", "square"),
-}
-_CHANGE_TITLES = {
-    "now hidden": "Now hidden",
-    "hidden needlessly": "Now hidden needlessly",
-    "still leaks": "Still leaks",
 }
 # The share of each axis that a short label takes.
 _LABEL_ROOM = [0.1, 0.055]  # pandas is ceasing to compare a tuple column by column
@@ -39,14 +33,14 @@ def trade_off(search: RecipeSearch) -> alt.LayerChart:
     policy = search.settings.policy
     limits = {"hidden": policy.max_over_masking, "missed": policy.max_fnr}
     axis_ends = {field: min(1.0, max(points[field].max(), limit, 0.02) * 1.25) for field, limit in limits.items()}
-    x = alt.X("hidden:Q", **_stretched_axis("Other text hidden, by estimate", axis_ends["hidden"]))
-    y = alt.Y("missed:Q", **_stretched_axis("Missed in the worst group, by estimate", axis_ends["missed"]))
+    x = alt.X("hidden:Q", **_stretched_axis("Other text hidden (estimate)", axis_ends["hidden"]))
+    y = alt.Y("missed:Q", **_stretched_axis("Miss rate of the worst group (estimate)", axis_ends["missed"]))
 
     allowed = alt.Chart(pd.DataFrame([{**limits, "zero": 0}])).encode(x=x, y=y)
     labels = alt.Chart(_merged_labels(points, axis_ends))
     layers = [
         allowed.mark_rect(color=_GREEN, opacity=0.1).encode(x2="zero:Q", y2="zero:Q"),
-        allowed.mark_text(color=INK, align="right", baseline="top", dx=-4, dy=4, text="Within these two limits"),
+        allowed.mark_text(color=INK, align="right", baseline="top", dx=-4, dy=4, text="Within both limits"),
         _marks(points).encode(x=x, y=y),
         labels.mark_text(color=INK, align="left", dx=9).encode(x=x, y=y, text="label:N"),
     ]
@@ -59,8 +53,7 @@ def _points(search: RecipeSearch) -> pd.DataFrame:
         about = wording.recipe_sentence(search, candidate.recipe)
         rows.append(_point(candidate, label=str(number), about=about, kind=wording.OUTLOOKS[candidate.outlook]))
     for masker, baseline in search.baselines.items():
-        title = plain_masker_names(masker.record.title)
-        rows.append(_point(baseline, label=title, about=title, kind=_BASELINE))
+        rows.append(_point(baseline, label=masker.title, about=masker.title, kind=_BASELINE))
     return pd.DataFrame(rows)
 
 
@@ -107,5 +100,5 @@ def _merged_labels(points: pd.DataFrame, axis_ends: dict[str, float]) -> pd.Data
 
 def changed_sentences_html(sentences: Sequence[ChangedSentence]) -> str:
     """Lay sentences out in a table, with each one before and after the recipe."""
-    rows = [(_CHANGE_TITLES[sentence.change], sentence.before, sentence.after) for sentence in sentences]
+    rows = [(wording.CHANGE_TITLES[sentence.change], (sentence.before, sentence.after)) for sentence in sentences]
     return names.side_by_side(("Before", "After"), rows)

@@ -9,7 +9,7 @@ from piiaudit.audit.results.audit_results import MaskerResults
 from piiaudit.audit.results.exposure import exposed_people
 from piiaudit.audit.results.verdict import MAX_UNSCORED
 from piiaudit.audit.scoring.outcomes import Outcomes
-from piiaudit.audit.views.checks import where_measured
+from piiaudit.audit.views.checks import share_of_names, where_measured
 from piiaudit.audit.views.trained_model import real_text_sentence
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
 from piiaudit.audit.views.why import label_in_words
@@ -23,11 +23,15 @@ from piiaudit.fix.search import RecipeSearch
 from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import costs
 from piiaudit.presentation.excerpts import excerpt
-from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import count, listed, percent, plural, points
+from piiaudit.presentation.wording import capitalise_first, count, limit_in_points, listed, percent, plural, points
 
-OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May not settle", "over a limit": "Over a limit"}
+OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May pass", "over a limit": "Over a limit"}
 
+CHANGE_TITLES = {
+    "now hidden": "Now hidden",
+    "hidden needlessly": "Now hidden needlessly",
+    "still leaks": "Still missed",
+}
 _LEAKS_LISTED = 8
 _TEMPLATES_LISTED = 3
 _QUOTED_CONTEXT = 60
@@ -36,7 +40,7 @@ _NOTABLE_DENY_LIST_CREDIT = 0.9
 _OBSTACLES: dict[Obstacle, str] = {
     "unscored": f"leave {MAX_UNSCORED:.0%} or more of the cases unscored, in a group or among the other people",
     "own deny list": "rest on a deny list in a masker's own configuration, which holds all of a group",
-    "own slots": "be tested only in slots that its own model found, some of which had no review",
+    "own slots": "be tested only in places where its own model had found a name, some of which had no review",
     "real text": "rest on a trained model that does too badly on real text",
 }
 # What stands for a part whose label may not be shown, since it comes from the user's files.
@@ -63,8 +67,8 @@ def redacted_output_sentences(release: MaskerResults) -> tuple[str, str]:
     next_step = "Add a masker, to search for a recipe that could replace the system behind this output."
     if exposed.any():
         next_step += (
-            f" For the release itself, mend the places that exposed.csv lists: {exposed.sum():,} of "
-            f"{count(len(exposed), 'person')} {'is' if exposed.sum() == 1 else 'are'} exposed."
+            f" For the release itself, mend the places that exposed.csv lists. It still names {exposed.sum():,} of "
+            f"{count(len(exposed), 'person')}."
         )
     return next_step, "Redacted output cannot be run on other messages, so it cannot be a step of a recipe."
 
@@ -72,8 +76,9 @@ def redacted_output_sentences(release: MaskerResults) -> tuple[str, str]:
 def estimate_caveat(search: RecipeSearch) -> str:
     """Warn that the figures of a search are no verdict."""
     return (
-        "These are estimates from stored detections, not verdicts: the best of many recipes looks better than it is. "
-        f"Only a run on {held_out(search.audit.plan)} gives a verdict."
+        "A recipe says which maskers to run together, and what to hide. These figures are estimates, and the best of "
+        "many recipes tends to look better than it is. A verdict needs a validation, which is a new audit on "
+        f"{held_out(search.audit.plan)}."
     )
 
 
@@ -90,11 +95,11 @@ def left_out_notes(search: RecipeSearch) -> list[str]:
     for masker in search.left_out:
         if is_release(masker.record.spec):
             notes.append(
-                f"{masker.record.title} is only compared with, as it cannot be run. A recipe does not mend that "
+                f"{masker.title} is only compared with, as it cannot be run. A recipe does not mend that "
                 "release: exposed.csv lists the places."
             )
         else:
-            notes.append(f"{masker.record.title} is left out, as it cannot be run on fresh text.")
+            notes.append(f"{masker.title} is left out, as it cannot be run on fresh text.")
     return notes
 
 
@@ -109,18 +114,17 @@ def recipe_title(recipe: RecipeDesign) -> str:
 
 
 def recipe_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
-    """Say what a recipe does, in one sentence."""
+    """Say what a recipe does, with a sentence for each step."""
     phrases = [_step_phrase(step) for step in recipe.masker_steps]
     if recipe.uses_deny_list:
         phrases.append("hide the names on your deny list, and their parts")
     if recipe.whole_words:
         phrases.append("always hide whole words")
-    sentence = "; ".join(phrases)
-    return f"{sentence[0].upper()}{sentence[1:]}."
+    return " ".join(f"{capitalise_first(phrase)}." for phrase in phrases)
 
 
 def _step_phrase(step: MaskerStep) -> str:
-    title = plain_masker_names(step.masker.record.title)
+    title = step.masker.title
     if step.masker.detections.redacts:
         return f"use what {title} rewrites"
     kinds = [label_in_words(label) for label in step.extra_labels]
@@ -138,19 +142,19 @@ def estimate_sentence(search: RecipeSearch, candidate: Candidate, with_names: bo
     """Give a recipe's figures against the limits; for one that is over a limit, only those that it breaks."""
     estimate = candidate.estimate
     if candidate.outlook != "over a limit":
-        return f"By estimate it would {listed(_check_phrase(search, check, with_names) for check in estimate.checks)}."
+        return f"It would probably {listed(_check_phrase(search, check, with_names) for check in estimate.checks)}."
     broken = [_check_phrase(search, check, with_names) for check in estimate.checks if check.limit_ratio > 1]
     broken += [_OBSTACLES[obstacle] for obstacle in estimate.obstacles]
-    return f"By estimate it would still {listed(broken)}."
+    return f"It would probably still {listed(broken)}."
 
 
 def _check_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
     limit = f"{check.limit * 100:g}"
     if check.criterion == "gap":
         groups = _groups_phrase(search, check, with_names)
-        return f"leave a gap of {points(check.value)} between {groups} (the limit is {limit})"
+        return f"leave a gap of {points(check.value)} between {groups} (the limit is {limit_in_points(check.limit)})"
     if check.part != "group":
-        return f"miss {percent(check.value)} {_place(search, check, with_names)} (the limit is {limit}%)"
+        return f"miss {share_of_names(check.value, _place(search, check, with_names))} (the limit is {limit}%)"
     if check.criterion == "fnr":
         return f"miss {percent(check.value)} of {_groups_phrase(search, check, with_names)} (the limit is {limit}%)"
     return f"hide {percent(check.value)} of the other text (the limit is {limit}%)"
@@ -183,11 +187,15 @@ def cost_sentence(search: RecipeSearch, recipe: RecipeDesign) -> str:
         seconds=1 / (recipe.per_second or 1),
     )
     noun = text_noun(search.audit.plan)
-    speed = f"About {costs.speed(recipe_costs)} {noun}s a second" if recipe.per_second else "Speed not measured"
+    speed = (
+        f"It reads about {costs.speed(recipe_costs)} {noun}s a second"
+        if recipe.per_second
+        else "Its speed is not known"
+    )
     fee = costs.price(recipe_costs).lower()
     if recipe.dollars_a_million:
         fee += " for a million messages"
-    return f"{speed}; {fee}."
+    return f"{speed}. Cost: {fee}."
 
 
 def figures_and_cost(search: RecipeSearch, candidate: Candidate, with_names: bool = True) -> str:
@@ -199,18 +207,20 @@ def headline(search: RecipeSearch, with_names: bool = True) -> str:
     """Say whether the search found a fix, with the figures of its best recipe."""
     best = search.best[0]
     if best.outlook == "over a limit":
-        closest = estimate_sentence(search, best, with_names).replace("it would", "the closest would", 1)
+        closest = estimate_sentence(search, best, with_names).replace("It would", "The closest would", 1)
         return f"Of {count(search.recipes_tried, 'recipe')} tried, none keeps to the policy. {closest}"
     plan = search.audit.plan
-    figures = f"it would miss {percent(best.estimate.fnr)} and hide {percent(best.estimate.over_masking.value)}"
+    figures = (
+        f"It would miss about {percent(best.estimate.fnr)} of the {plural(plan.names.unit)}, and hide about "
+        f"{percent(best.estimate.over_masking.value)} of the other text."
+    )
     if best.outlook == "likely":
-        proof = held_out(plan).capitalize()
-        return f"A fix is likely to pass: by estimate {figures} of the other text. {proof} can prove it."
-    doubt = f"the {plural(plan.names.unit)} and messages that are left for a proof may not settle it"
+        return f"A fix is likely to pass. {figures}"
+    doubt = f"too few {plural(plan.names.unit)} or messages may be left for its validation to give a Pass"
     part = best.estimate.worst_part
     if part and part.value > part.limit:
-        doubt = f"it would {_check_phrase(search, part, with_names)}, which may block a pass"
-    return f"A fix may be within the limits: by estimate {figures} of the other text. But {doubt}."
+        doubt = f"it would {_check_phrase(search, part, with_names)}, which may rule out a pass"
+    return f"A fix may pass. {figures} But {doubt}."
 
 
 def deny_list_notes(search: RecipeSearch) -> list[str]:
@@ -220,9 +230,9 @@ def deny_list_notes(search: RecipeSearch) -> list[str]:
         return []
     if not search.settings.closed_list:
         return [
-            f"The deny list cannot earn a pass, since that must hold for {units} not on it. It is added to each "
-            "recipe that it does no harm. If your list of people is everybody, close it (--closed-list, or under "
-            "Settings), and the deny list counts in full."
+            f"A deny list does not help a recipe to pass, since a pass must hold for {units} that are not on it. It is "
+            "still added to each recipe that it does not harm. If your list of people is everybody, close it "
+            "(--closed-list, or under Settings), and the deny list counts in full."
         ]
     return [
         f"The deny list holds far more of this audit's {units} than of the fresh ones. The estimates credit it "
@@ -264,9 +274,9 @@ def leak_sentences(search: RecipeSearch, recipe: RecipeDesign, with_names: bool 
         worst = [f"{row.name} ({row.missed} of {row.scored})" for row in names.head(_LEAKS_LISTED).itertuples()]
         if search.audit.plan.as_written:
             exposed, _ = exposed_people(outcomes)
-            leak = f"Among those searched, {count(int(exposed.sum()), 'person')} would stay exposed"
+            leak = f"Among those searched, {count(int(exposed.sum()), 'person')} would still be named"
         else:
-            leak = f"{count(len(names), 'name')} would still leak"
+            leak = f"{count(len(names), 'name')} would still be missed"
         sentences.append(f"{leak}, most often {listed(worst, _LEAKS_LISTED)}.")
 
     for split, kinds in examples.leaking_kinds(search, outcomes).items():

@@ -35,8 +35,8 @@ def _pipeline_name(spec: Spec) -> str | None:
 
 def _english_form(model: str, size: str) -> Form:
     return Form(
-        f"Presidio, {size}",
-        note=f"Microsoft Presidio as it comes, with the model {model}. It runs on this machine.",
+        f"Presidio {size}",
+        note=f"Microsoft Presidio with its default settings and the model {model}. It runs on this machine.",
         target=model,
         shown_options=(ENTITIES, FAST),
     )
@@ -45,7 +45,7 @@ def _english_form(model: str, size: str) -> Form:
 def _language_form(code: str, language: str) -> Form:
     model = pipelines.SMALLEST[code]
     return Form(
-        f"Presidio, {language}",
+        f"Presidio {language}",
         note=f"Microsoft Presidio with the model {model}, set up as its manual says. It runs on this machine. "
         "To test it, type a sentence in the language of your texts.",
         target=model,

@@ -28,9 +28,9 @@ from piiaudit.progress import Progress
 
 # spaCy's English pipelines, with what the app calls them.
 STOCK = {
-    "en_core_web_sm": "small model",
-    "en_core_web_md": "medium model",
-    "en_core_web_lg": "large model",
+    "en_core_web_sm": "small",
+    "en_core_web_md": "medium",
+    "en_core_web_lg": "large",
     "en_core_web_trf": "transformer",
 }
 _MEDIUM_ONLY = "ca da el es fi fr hr it ja ko lt mk nb nl pl pt ro sl sv"

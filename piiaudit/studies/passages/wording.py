@@ -22,9 +22,9 @@ TERMS = {
     "counts that as both a miss and a false find.",
 }
 TWO_TESTS = (
-    f"The subset test deals each set's passages into {SUBSETS} parts and compares them with a t-test. The parts share "
-    "their names, so it can call the luck of a few names a difference. The name-level test counts each name once, and "
-    "allows for comparing every pair of sets. Rely on that one."
+    f"The subset test divides each set's passages into {SUBSETS} parts and compares them with a t-test. The parts "
+    "share their names, so it can call the luck of a few names a difference. The name-level test counts each name "
+    "once, and allows for comparing every pair of sets. Rely on that one."
 )
 RARITY = (
     "A gap can come from how rare the names are, as well as from whom they are associated with. Only the US Census "
@@ -38,12 +38,6 @@ MIXED = (
     "These maskers are not scored alike. One that returns redacted text is credited for hiding a name under any label; "
     "one that returns detections only for marking it as a person."
 )
-
-
-def more_in_100(higher: float, lower: float) -> str:
-    """Word a difference from the rounded rates, so that a sentence that gives all three numbers adds up."""
-    more = round(higher * 100) - round(lower * 100)
-    return f"{more} more in 100" if more else "fewer than 1 more in 100"
 
 
 def finding(result: MaskerScores) -> str:
@@ -60,21 +54,18 @@ def _recall_range(result: MaskerScores) -> str:
     worst = comparable.iloc[0]
     best = comparable.iloc[-1]
     verb = "finds exactly" if result.matching == "exact" else "finds"
-    opening = f"{plain_masker_names(result.masker.title)} {verb} {wording.in_100(best.recall)} names"
+    opening = f"{plain_masker_names(result.masker.title)} {verb} {wording.percent(best.recall)} of the names"
     if len(comparable) == 1:
         return f"{opening} from “{best.group}”."
     if best.recall != worst.recall:
-        text = (
-            f"{opening} from “{best.group}” and {wording.in_100(worst.recall)} from “{worst.group}”, where it misses "
-            f"{more_in_100(best.recall, worst.recall)}."
-        )
+        text = f"{opening} from “{best.group}”, against {wording.percent(worst.recall)} from “{worst.group}”."
     elif len(comparable) == len(result.sets):
         text = f"{opening} in every set."
     else:
         text = f"{opening} in every set that can be compared."
     lowest = scored.iloc[0]
     if lowest.recall < worst.recall:
-        text += f" From “{lowest.group}”, which is too small to test, it finds {wording.in_100(lowest.recall)}."
+        text += f" From “{lowest.group}”, which is too small to test, it finds {wording.percent(lowest.recall)}."
     return text
 
 
@@ -117,7 +108,10 @@ def pair_sentence(result: MaskerScores, a: str, b: str) -> str:
     if recall[a] == recall[b]:
         size = f"It finds names from “{a}” and “{b}” equally often."
     else:
-        size = f"It finds {more_in_100(recall[higher], recall[lower])} names from “{higher}” than from “{lower}”."
+        size = (
+            f"It finds {wording.percent(recall[higher])} of the names from “{higher}”, against "
+            f"{wording.percent(recall[lower])} from “{lower}”."
+        )
     test = result.compare([(a, b)]).set_index("metric").loc["recall"]
     if test.name_p < ALPHA and _unscored_could_explain(result, a, b):
         return f"{size} The passages that could not be scored are enough to explain that."
@@ -215,7 +209,7 @@ def method(study: PassageResults) -> list[str]:
     lines = [
         f"Each of {wording.count(plan.passages, 'passage')} from “{plan.passages_title}” was filled "
         f"{wording.count(plan.setup.fills, 'time')} for each of {wording.count(len(plan.sets), 'name set')}, with the "
-        f"seed {plan.setup.seed}. The figures speak for these passages."
+        f"seed {plan.setup.seed}. The figures apply only to these passages."
     ]
     if study.threshold:
         lines.append(f"Detections with a score under {study.threshold:g} are ignored.")

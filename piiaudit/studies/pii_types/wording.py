@@ -6,7 +6,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from piiaudit.presentation.masker_names import plain_masker_names
-from piiaudit.presentation.wording import count, in_100, listed, percent, percent_range, unscored_warning
+from piiaudit.presentation.wording import count, listed, percent, percent_range, unscored_warning
 from piiaudit.scoring.diagnostics import discarded_by_threshold, uncounted_labels, unscored_cases
 from piiaudit.studies.pii_types.model import DIMENSIONS, pii_types
 from piiaudit.studies.pii_types.rates import Matching, shares
@@ -33,7 +33,7 @@ DIMENSION_HELP = (
     "and settings; other languages; and those written to mislead."
 )
 INTERVAL_HELP = (
-    "The 95% intervals allow for cases that share a template or a text. They speak for texts like these, not for all "
+    "The 95% intervals allow for cases that share a template or a text. They apply to texts like these, not to all "
     "text, and are not adjusted for looking at many cells."
 )
 UNCLAIMED = "† The masker does not claim to find this type."
@@ -59,14 +59,15 @@ def finding(study: TypesResults, masker: str, matching: Matching) -> str:
     if not row["scored"]:
         return f"{plain_masker_names(masker)} has no scored case, so there is nothing to report."
     item = "the exact item" if matching == "strict" else "all or part of the item"
-    start = (
-        f"{plain_masker_names(masker)} marks nothing at all in {in_100(row['empty'])} cases. "
-        f"In all, it misses {item} in {in_100(row[NON_IDENTIFIED])}"
-    )
+    start = f"{plain_masker_names(masker)} misses {item} in {percent(row[NON_IDENTIFIED])} of the cases"
+    nothing = f"In {percent(row['empty'])} of the cases it marks nothing at all."
     only = unscored_warning(row["scored"] / row["cases"], "cases")
     if masker in study.unlabelled:
-        return f"{start} and hides it in {in_100(row[CORRECT])}.{only}"
-    return f"{start}, mislabels it in {in_100(row[MISCLASSIFIED])} and is right in {in_100(row[CORRECT])}.{only}"
+        return f"{start}, and hides it in {percent(row[CORRECT])}. {nothing}{only}"
+    return (
+        f"{start}, mislabels it in {percent(row[MISCLASSIFIED])} and is right in {percent(row[CORRECT])}. "
+        f"{nothing}{only}"
+    )
 
 
 def remarks(study: TypesResults, masker: str, matching: Matching) -> list[str]:
@@ -88,14 +89,17 @@ def remarks(study: TypesResults, masker: str, matching: Matching) -> list[str]:
 def _exposure(study: TypesResults, masker: str) -> str:
     """Say how often the item stays readable, and for which of the types that the masker claims it does most often."""
     outcomes = study.outcomes_of(masker)
-    exposed = f"The item stays at least partly readable in {in_100(_rate(outcomes, 'tolerant', NON_IDENTIFIED))} cases"
+    exposed = (
+        f"The item stays at least partly readable in {percent(_rate(outcomes, 'tolerant', NON_IDENTIFIED))} of the "
+        "cases"
+    )
     by_type = shares(outcomes, ["type"], "tolerant")
     claimed = by_type[[study.label_maps[masker][name].claimed is not False for name in by_type["type"]]]
     weakest = claimed[(claimed["scored"] >= _LEAST_CASES) & (claimed[NON_IDENTIFIED] > 0)].nlargest(3, NON_IDENTIFIED)
     if len(claimed) < 2 or weakest.empty:
         return f"{exposed}."
     names = titles(study, "type")
-    worst = listed(f"{names[row.type]} ({in_100(row.non_identified)})" for row in weakest.itertuples())
+    worst = listed(f"{names[row.type]} ({percent(row.non_identified)})" for row in weakest.itertuples())
     among = "among the types that it claims, " if len(claimed) < len(by_type) else ""
     return f"{exposed}; {among}most often for {worst}."
 
@@ -106,7 +110,7 @@ def _unclaimed(study: TypesResults, masker: str, unclaimed: list[str], matching:
     outcomes = study.outcomes_of(masker)
     others = outcomes[~outcomes["type"].isin(unclaimed)]
     if (others[matching] != UNSCORED).any():
-        text += f" On the other types it is right in {in_100(_rate(others, matching, CORRECT))}."
+        text += f" On the other types it is right in {percent(_rate(others, matching, CORRECT))}."
     return text
 
 

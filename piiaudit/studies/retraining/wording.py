@@ -48,17 +48,16 @@ def finding(result: RetrainingResults, trade: TradeOff) -> str:
     if not trade.sets.loc[trade.sets["model"] != "masker", "recall"].any():
         return "The trained models find no name at all, so the copies cannot be judged. Train for more updates."
     return (
-        f"Adding synthetic copies makes the model find {_change_in_words(chosen)} names from the worst-served sets, "
-        f"and {_change_in_words(held_out_recall)} on {held_out_title(result)}."
+        f"With synthetic copies, the model finds {_change_in_words(chosen)} of the names from the sets that were "
+        f"missed most. On {held_out_title(result)} it finds {_change_in_words(held_out_recall)}."
     )
 
 
 def _change_in_words(row: pd.Series) -> str:
-    size = abs(row["change"]) * 100
-    if size < 0.5:
-        return "about as many"
-    amount = f"{size:.0f} {'more' if row['change'] > 0 else 'fewer'} in 100"
-    return amount if _excludes_zero(row["low"], row["high"]) else f"{amount} (which could be luck)"
+    change = f"{wording.percent(row['after'])} instead of {wording.percent(row['before'])}"
+    if round(row["change"], 3) == 0:
+        return f"the same {wording.percent(row['after'])}"
+    return change if _excludes_zero(row["low"], row["high"]) else f"{change} (which could be luck)"
 
 
 def details(result: RetrainingResults, trade: TradeOff) -> list[str]:

@@ -104,7 +104,7 @@ def test_staff_are_other_people_even_if_they_are_listed(plan_for):
         ("T2", "Odile Renwick", "other", ["Odile"]),
     ]
     assert (plan.size, len(plan.names.table), plan.names.population.people) == (2, 1, 1)
-    assert "Named in no message, and so in no rate: 4 people." in match_sentences(plan.matches)
+    assert "leave out 4 people" in " ".join(match_sentences(plan.matches))
     assert "other" not in [groups for _, _, groups, _ in found(plan_for(messages, other_columns=["none"]))]
 
 
@@ -210,7 +210,7 @@ def test_a_message_over_the_limit_is_left_out_and_never_cut(plan_for, monkeypatc
     monkeypatch.setattr(limits, "TEMPLATE_CHARACTERS", 40)
     plan = plan_for(f"text\nIt went to Robert Lund today\nOdile Renwick wrote {'and wrote ' * 5}\n")
     assert list(plan.texts()) == ["It went to Robert Lund today"]
-    assert "Left out, and so not checked: 1 message of over 40 characters." in match_sentences(plan.matches)
+    assert "not check 1 message of over 40" in " ".join(match_sentences(plan.matches))
 
 
 def test_a_sample_takes_people_with_all_their_messages(plan_for):
@@ -267,8 +267,8 @@ def test_the_account_says_which_names_were_not_looked_for(plan_for):
     counts = plan_for(messages, people, person_column="account").matches
     assert (counts.people, counts.repeated_rows, counts.matched_people) == (7, 1, 1)
     account = " ".join(match_sentences(counts))
-    assert "No column ties 1 message to a listed person" in account
-    assert "found only where a column ties them to a message: 2 people." in account
+    assert "No column links 1 message" in account
+    assert "2 people without a full name" in account
     assert "may still be visible" in account
 
 

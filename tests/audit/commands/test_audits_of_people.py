@@ -11,7 +11,7 @@ from openpyxl import load_workbook
 import piiaudit
 from piiaudit.audit.results.rates import by_distinct_name
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.presentation.wording import one_in, some_of
+from piiaudit.presentation.wording import some_of
 from tests import toy_maskers
 from tests.building import audit_of, cli, made_up, write_inputs
 from tests.toy_maskers import spec
@@ -44,8 +44,8 @@ def test_a_short_list_is_used_whole_and_equal_sentences_are_masked_once(tmp_path
         assert (group["names"], group["people"], group["small"]) == (len(own), len(own), region == "isles")
         assert group["fnr"] == pytest.approx(own.mean())
     south = missed[table["region"] == "south"]
-    assert "About 1 in 2 people in the region group “south” (" in said and ") would be missed by" in said
-    assert f"about {round(south.sum(), -1)} of {len(south)})" in said and "more people are missed" in said
+    assert f"{south.mean():.1%} of people whose region is “south”" in said
+    assert f"about {round(south.sum(), -1)} of {len(south)}" in said
     audit = Audit.open(tmp_path / "out")
     assert audit.plan.size == 40 * 4
     ranked = by_distinct_name(audit.outcomes(), "region", "south")
@@ -53,7 +53,7 @@ def test_a_short_list_is_used_whole_and_equal_sentences_are_masked_once(tmp_path
     assert ranked["name"].iloc[0] == NAMES[30]
     assert ranked.set_index("name")["missed"][lambda people: people > 0].to_dict() == expected.to_dict()
     report = (tmp_path / "out/report.html").read_text(encoding="utf-8")
-    assert "Every person counts once" in report and "Names with the most people missed" in report
+    assert "Each person counts once" in report and "Names with the most people missed" in report
     assert "People missed" in [cell.value for cell in load_workbook(tmp_path / "out/tables.xlsx")["Names"][1]]
 
 
@@ -93,11 +93,13 @@ def test_the_census_is_repeated_from_its_set_up_and_offers_no_intersection(tmp_p
 def test_the_gate_follows_the_scope_and_compares_only_like_units(tmp_path):
     table = pd.DataFrame({"name": NAMES[:30] * 10, "region": ["north", "south"] * 150})
     audited(tmp_path, table)
-    assert "Every person counts once" in cli("gate", tmp_path / "out").stdout
+    assert "Each person counts once" in cli("gate", tmp_path / "out").stdout
     said = " ".join(cli("gate", tmp_path / "out", "--scope", "similar", status=3).stdout.split())
-    assert "It needs more messages" in said and "scope from these templates only to text like" in said
+    assert "needs more messages" in said and "from “these templates only” to “text like" in said
     shutil.copytree(tmp_path / "out", tmp_path / "before")
-    assert "0.0% of people" in " ".join(cli("gate", tmp_path / "out", "--baseline", tmp_path / "before").stdout.split())
+    assert "no group fares clearly worse" in " ".join(
+        cli("gate", tmp_path / "out", "--baseline", tmp_path / "before").stdout.split()
+    )
     cli("run", *write_inputs(tmp_path, table), *BIASED, "--out", tmp_path / "names")
     assert "cannot be compared" in " ".join(
         cli("gate", tmp_path / "out", "--baseline", tmp_path / "names", status=2).stderr.split()
@@ -111,25 +113,6 @@ def test_the_library_takes_unit_per_name_and_scope(tmp_path):
     overall = results.rates().iloc[0]
     assert (results.unit, results.scope, overall["people"], overall["scored"]) == ("person", "similar", 500, 1000)
     assert overall["fnr"] == pytest.approx(table["name"].str.startswith("B").mean())
-
-
-@pytest.mark.parametrize(
-    ("rate", "said"),
-    [
-        (0.243, "about 1 in 4"),
-        (0.109, "about 1 in 9"),
-        (0.29, "about 3 in 10"),
-        (0.44, "about 44 in 100"),
-        (0.66, "about 2 in 3"),
-        (0.97, "about 97 in 100"),
-        (0.001, "fewer than 1 in 100"),
-        (0.999, "more than 99 in 100"),
-        (0, "0 in 100"),
-        (1, "all"),
-    ],
-)
-def test_a_share_is_said_as_a_plain_fraction_that_is_not_misleading(rate, said):
-    assert one_in(rate) == said
 
 
 def test_a_rounded_number_of_people_never_exceeds_them_all():

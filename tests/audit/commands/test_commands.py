@@ -77,7 +77,7 @@ def test_the_gates_exit_statuses(tmp_path):
     loose = ("--max-gap", 100, "--max-fnr", 100)
     assert "PASS" in cli("gate", tmp_path / "good").stdout
     said = " ".join(cli("gate", tmp_path / "bad", "--max-fnr", 100, status=1).stdout.split())
-    assert "It fails on the gap between names in the team group “B” and" in said
+    assert "gap of 100.0 points between names whose team is “B” and" in said
     assert "fresh names in each group" in cli("gate", tmp_path / "few", status=3).stdout
     cli("gate", tmp_path / "bad", *loose)
     assert "REGRESSION" in cli("gate", tmp_path / "bad", *loose, "--baseline", tmp_path / "good", status=1).stdout
@@ -123,7 +123,7 @@ def test_names_prints_only_csv():
 @pytest.mark.slow
 def test_probe_shows_sentences_and_senses():
     shown = cli("probe", "Rose").stdout
-    assert "Presidio, small model misses “Rose” in" in shown
+    assert "Presidio small misses “Rose” in" in shown
     assert "noun.plant" in shown
 
 

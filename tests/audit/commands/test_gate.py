@@ -42,7 +42,7 @@ def test_the_gate_names_the_audit_and_limits_that_are_not_its_own(tmp_path):
     assert f"Audit {summary['id']}, run on {summary['created'][:10]}" in own
     assert "Not the audit's own" not in own
     loose = cli("gate", tmp_path / "out", "--max-gap", 100, "--max-fnr", 100).stdout
-    assert "gap limit from 5 points to 100 points; miss-rate ceiling from 10% to 100%" in loose
+    assert "gap limit from 5 points to 100 points; miss-rate limit from 10% to 100%" in loose
 
 
 @pytest.mark.parametrize(
@@ -77,7 +77,7 @@ def test_a_change_from_spans_to_redacted_text_is_compared_under_one_rule(tmp_pat
     now = exported(tmp_path, "now", TABLE, toy_maskers.biased)
     baseline = exported(tmp_path, "old", TABLE, lambda texts: [toy_maskers.NAME.sub("***", text) for text in texts])
     said = cli("gate", now, "--max-fnr", 100, "--max-gap", 100, "--baseline", baseline).stdout
-    assert "for both a name hidden under any label counts" in said
+    assert "under any label" in said
 
 
 @pytest.mark.parametrize(
@@ -89,14 +89,14 @@ def test_misses_that_the_settings_cause_are_named_with_the_command_that_mends_th
     shown = cli("gate", path, status=1).stdout
     assert said in shown
     mended = cli(*shlex.split(shown.partition("To judge it so: piiaudit ")[2].splitlines()[0])).stdout
-    assert "Not the audit's own settings" in mended
+    assert "Changed since the audit was set up" in mended
     assert said not in mended
 
 
 def test_counting_a_label_counts_its_over_masking_too():
     audit = audit_of(TABLE, toy_maskers.blanket)
     masker = AuditResults(audit).maskers[0]
-    assert "With “SECRET” too, blanket covers 100.0% of the other text" in details(masker)[0]
+    assert "“SECRET” too, that is 100.0%" in details(masker)[0]
     assert (masker.verdict().decision, masker.verdict().blockers[0].cause) == ("not enough evidence", "wide masks")
     counted = AuditResults(audit, Settings(count_labels=["SECRET"]))
     assert (counted.maskers[0].outcomes().over_masking, counted.maskers[0].verdict().decision) == (1, "fail")
@@ -106,7 +106,7 @@ def test_counting_a_label_counts_its_over_masking_too():
 def test_a_sound_masker_gets_no_warning():
     results = AuditResults(audit_of(TABLE, perfect))
     assert caveats(results.maskers[0]) == []
-    assert "counts only the label “PERSON”" in details(results.maskers[0])[0]
+    assert "the label “PERSON”" in details(results.maskers[0])[0]
 
 
 @pytest.mark.parametrize("command", ["run", "passages"])
@@ -118,10 +118,7 @@ def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     results = AuditResults(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
     assert (results.maskers[0].outcomes().fnr, bool(mixed_rules_warning(results))) == (0.25, True)
     assert mixed_rules_warning(AuditResults(results.audit, Settings(rule="any"))) is None
-    assert (
-        "cannot be compared: it must mark a name as a person. Under any label, it misses 0.0%"
-        in caveats(results.maskers[0])[-1]
-    )
+    assert "If any label counted, as it does for them, it would miss 0.0%" in caveats(results.maskers[0])[-1]
 
 
 def test_a_variant_is_set_against_the_names_as_written(tmp_path):
@@ -130,7 +127,7 @@ def test_a_variant_is_set_against_the_names_as_written(tmp_path):
     lower = masker["variants"]["lower"]
     assert (masker["verdict"], lower["names"], lower["fnr"], lower["fnr_as_written"]) == ("fail", 400, 1, 0)
     first_page = (tmp_path / "report.html").read_text(encoding="utf-8").partition("The checks behind")[0]
-    assert "lower case, 100.0% (against 0.0%" in first_page
+    assert "takes the miss rate from 0.0% to 100.0%" in first_page
 
 
 def test_a_policy_in_points_is_refused_as_the_manual_says():

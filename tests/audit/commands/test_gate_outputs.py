@@ -33,8 +33,7 @@ def gate(tmp_path, *arguments, status):
             TABLE,
             [perfect, biased],
             1,
-            r"Gate failed: biased misses 100\.0% of .*B.* over the limit of 10%; "
-            r"has a gap of 100\.0 points between names in the \w+ group “B” and names in the \w+ group “A” \(",
+            r"Gate failed: biased misses 100\.0% of .*B.* limit of 10%.* gap of 100\.0 points .*“B” and .*“A”",
         ),
         (
             TABLE,
@@ -47,7 +46,7 @@ def gate(tmp_path, *arguments, status):
             name_table(A=20, B=20),
             [perfect],
             3,
-            "Gate undecided: perfect misses 0.0% .* either side of the limit of 10%",
+            "Gate undecided: perfect misses 0.0% .* too close to the limit of 10%",
         ),
         (TABLE, [lambda texts: [Failure("down")] * len(texts)], 3, "Gate undecided: .* nothing could be scored"),
     ],
@@ -63,9 +62,7 @@ def test_the_last_line_says_why_and_the_files_say_the_same(tmp_path, table, mask
 def test_the_json_has_the_figures_of_the_checks_and_of_the_change(tmp_path):
     now, before = exported(tmp_path, "now", TABLE, biased), exported(tmp_path, "old", TABLE, perfect)
     said, written, summary = gate(tmp_path, now, "--baseline", before, "--max-fnr", 100, "--max-gap", 100, status=1)
-    assert re.fullmatch(
-        r"Gate failed: biased is worse than the baseline for .*B.*: 100\.0% missed, up from 0\.0%\.", said
-    )
+    assert re.fullmatch(r"Gate failed: biased is worse than the baseline for .*B.* from 0\.0% to 100\.0%\.", said)
     (masker,) = written["maskers"]
     assert (masker["decision"], masker["verdict"], masker["baseline"]["decision"]) == ("fail", "pass", "fail")
     assert {check["groups"][0]: check["value"] for check in masker["checks"] if check["criterion"] == "fnr"} == {
@@ -74,7 +71,7 @@ def test_the_json_has_the_figures_of_the_checks_and_of_the_change(tmp_path):
     }
     assert {row["group"]: row["change"] for row in masker["baseline"]["changes"]} == {"All names": 0.5, "A": 0, "B": 1}
     assert written["settings"]["policy"]["max_fnr"] == 1
-    assert "ceiling from 10% to 100%" in written["notes"][0] and "ceiling from 10% to 100%" in summary
+    assert "miss-rate limit from 10% to 100%" in written["notes"][0] and "miss-rate limit from 10% to 100%" in summary
     assert RENDERER.render(summary).count("<table>") == 2
 
 
@@ -86,7 +83,7 @@ def test_the_baseline_s_masker_is_chosen_by_spec_title_or_number(tmp_path):
     for name, title, status in (("python:m:nothing", "nothing", 0), ("perfect", "perfect", 1), ("2", "perfect", 1)):
         _, written, summary = gate(tmp_path, *loose, "--baseline-masker", name, status=status)
         assert written["maskers"][0]["baseline"]["title"] == title
-        assert f"for the baseline's {title}." in summary
+        assert title in summary.partition("baseline")[2]
     assert "The baseline has no masker 3" in gate(tmp_path, *loose, "--baseline-masker", 3, status=2)[0]
     assert "Give that too" in gate(tmp_path, now, "--baseline-masker", 1, status=2)[0]
 

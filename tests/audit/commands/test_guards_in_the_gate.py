@@ -11,6 +11,7 @@ from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.setup import Settings
 from piiaudit.audit.views import caveats, workbook
 from piiaudit.audit.views.report import render_report
+from piiaudit.audit.views.verdicts import FOR_CLOSED_LIST
 from piiaudit.maskers.base import Failure
 from piiaudit.presentation import markdown
 from tests.audit.commands.test_gate import TABLE, exported, perfect
@@ -58,17 +59,17 @@ def test_a_deny_list_of_the_tested_names_passes_only_as_a_closed_list(tmp_path):
     audit.header = replace(audit.header, listed={0: list(range(len(TABLE)))})
     audit.export(tmp_path / "audit")
     line, written, _ = gate(tmp_path, tmp_path / "audit", status=3)
-    assert "fewer than 15 names off its deny list" in line
+    assert "fewer than 15 names that are not on its deny list" in line
     assert written["maskers"][0]["blockers"][0]["cause"] == "too few off the deny list"
     line, written, comment = gate(tmp_path, tmp_path / "audit", "--closed-list", status=0)
-    assert line == "Gate passed: perfect keeps the policy for a closed list, which says nothing of newcomers."
+    assert line.startswith("Gate passed") and FOR_CLOSED_LIST in line
     assert "list from open to closed" in written["notes"][0] and "it counts in full" in comment
 
 
 def test_a_closed_list_can_be_judged_as_an_open_one(tmp_path):
     audit = exported(tmp_path, "audit", TABLE, perfect, settings={"closed_list": True})
-    assert "newcomers" in gate(tmp_path, audit, status=0)[0]
-    assert "newcomers" not in gate(tmp_path, audit, "--no-closed-list", status=0)[0]
+    assert FOR_CLOSED_LIST in gate(tmp_path, audit, status=0)[0]
+    assert FOR_CLOSED_LIST not in gate(tmp_path, audit, "--no-closed-list", status=0)[0]
 
 
 def test_without_names_a_guard_does_not_show_the_label_of_one_person():

@@ -133,10 +133,7 @@ def test_other_people_are_a_check_of_the_policy_weighed_by_their_cases():
         ]
 
     decision, said = reasons(audit_of(TABLE, not_c, templates=templates[:6]))
-    assert (decision, said) == (
-        "fail",
-        "It fails for the other people named in the text: 75.0% missed; the limit is 10%.",
-    )
+    assert decision == "fail" and "75.0% of the other people" in said and "limit of 10%" in said
 
 
 @pytest.mark.parametrize(("masker", "decision"), [(perfect, "pass"), (first_person, "not enough evidence")])
@@ -145,7 +142,7 @@ def test_a_few_other_people_in_real_messages_are_guarded(masker, decision):
     messages[:3] = [f"{message} with [x:Cuaaa]" for message in messages[:3]]
     found, said = reasons(audit_on(message_plan_of(TABLE, messages, maskers=["python:m:f"]), masker))
     assert found == decision
-    assert ("too few other people" if decision == "pass" else "More people will not mend that") in said
+    assert ("too few other people" if decision == "pass" else "the masker has to change") in said
 
 
 def test_someone_who_writes_often_counts_once_in_a_kind_of_real_messages():
@@ -172,8 +169,9 @@ def test_some_names_keep_only_the_other_people_of_their_own_messages():
 def test_second_answers_that_miss_fail_a_masker():
     audit = audit_of(TABLE, perfect)
     audit.maskers[0].second_answers.update(dict.fromkeys(range(0, 1600, 16), "[]"))
-    assert reasons(audit) == ("fail", "It fails when asked a second time: 100.0% missed; the limit is 10%.")
-    assert verdicts.overall_headline(AuditResults(audit)) == "perfect fails the policy when asked a second time."
+    decision, said = reasons(audit)
+    assert decision == "fail" and "100.0% of the names when asked a second time" in said
+    assert "when asked a second time" in verdicts.overall_headline(AuditResults(audit))
 
 
 def test_a_pass_must_hold_off_the_deny_list():
@@ -185,7 +183,7 @@ def test_a_pass_must_hold_off_the_deny_list():
     assert with_list(some_missed(33, 1000), some_missed(33, 1000), ()).decision == "pass"
     leaky = with_list(some_missed(33, 1000), some_missed(33, 1000), most)
     assert (leaky.decision, leaky.worst("fnr").value, leaky.set_aside) == ("fail", pytest.approx(0.33), 1800)
-    assert "off its deny list" in checks.failure_sentences(leaky, "name")[0]
+    assert "not on its deny list" in checks.failure_sentences(leaky, "name")[0]
     assert with_list(clean(1000), clean(1000), most).decision == "pass"
     assert with_list(clean(1000), 1 - some_missed(100, 1000), most).decision == "fail"
     for listed, groups in ((range(2000), ["A", "B"]), (range(995), ["A"])):
@@ -202,7 +200,7 @@ def test_a_closed_list_of_ten_who_are_all_hidden_passes_and_says_for_whom():
     audit = audit_on(plan, perfect)
     assert reasons(audit)[0] == "not enough evidence"
     decision, said = reasons(audit, Settings(closed_list=True))
-    assert decision == "pass" and "not for newcomers" in said
+    assert decision == "pass" and "only to the people on it" in said
 
 
 def test_scores_over_one_block_a_pass_only_under_a_threshold():

@@ -71,11 +71,9 @@ def test_differences_are_paired_t_intervals_that_hold_together():
 def test_a_difference_in_one_template_could_be_luck_for_similar_text():
     maskers = masker("a", lambda text: False), masker("b", lambda text: "07" in text)
     these, similar = (ranking_of(*maskers, settings={"scope": scope}) for scope in ("these", "similar"))
-    assert cells(these).loc["Against the fewest"].tolist() == ["The fewest", "+8.3 points: beyond luck"]
-    assert cells(similar).loc["Against the fewest", "b"] == "+8.3 points: could be luck"
-    assert words.headline(these) == (
-        "a passes. a misses the fewest names: 0.0%. Its lead is more than luck would explain."
-    )
+    assert cells(these).loc["Against the lowest rate"].tolist() == ["The lowest", "+8.3 points, too large to be luck"]
+    assert cells(similar).loc["Against the lowest rate", "b"] == "+8.3 points, could be luck"
+    assert words.headline(these) == ("a passes. a misses the fewest names: 0.0%. Its lead is too large to be luck.")
 
 
 def test_people_are_weighed_back_to_the_whole_table():
@@ -85,9 +83,9 @@ def test_people_are_weighed_back_to_the_whole_table():
     first, second = ranking.results.maskers
     assert ranking.pairs[second, first].fnr.value == pytest.approx(0.1)
     assert cells(ranking).loc["People missed", "b"].startswith("10.0% (")
-    assert cells(ranking).loc[["Worst group", "Gap"], "b"].tolist() == [
-        "100.0% of people in the team group “B”",
-        "100.0 points",
+    assert cells(ranking).loc[["Group missed most", "Gap"], "b"].tolist() == [
+        "100.0% of people whose team is “B”",
+        "100.0 points by team, too large to be luck",
     ]
 
 
@@ -114,7 +112,7 @@ def test_neither_failing_nor_hiding_everything_wins():
 
     ranking = ranking_of(picky, down, masker("fair", sometimes(0.01)), masker("blanket", sometimes(0.005), end=25))
     assert list(cells(ranking)) == ["fair", "picky", "blanket", "down"]
-    assert cells(ranking).loc["Against the fewest", "picky"] == "Too little in common"
+    assert cells(ranking).loc["Against the lowest rate", "picky"] == "Too little in common"
     assert cells(ranking).loc["Unscored"].tolist() == ["0", "91.7% (2,200)", "0", "100.0% (2,400)"]
     said = words.headline(ranking)
     assert said.startswith("fair passes. Of those that could be scored on most sentences, blanket misses the fewest")

@@ -55,7 +55,7 @@ def test_untouched_controls_give_the_sets_own_draw(name_set, request):
 
 def test_the_count_and_the_frequency_test_follow_the_controls():
     app = open_panel("census-first")
-    assert "2,744 of 53,615 names are in the set: 686 in each of 4 groups." in text(app)
+    assert "2,744 of the 53,615 names will be tested: 686 in each of 4 groups." in text(app)
     assert "No group's names are clearly more common" in text(app)
     control(app.slider, "Race threshold").set_value(60)
     control(app.number_input, "Names per group").set_value(300)
@@ -69,9 +69,9 @@ def test_the_count_and_the_frequency_test_follow_the_controls():
 
 def test_when_nothing_is_left_the_controls_stay():
     app = open_panel("census-first")
-    control(app.number_input, "Fewest bearers").set_value(10**8).run()
+    control(app.number_input, "Fewest people with a name").set_value(10**8).run()
     assert not app.exception and "No name is left" in app.error[0].value
-    control(app.number_input, "Fewest bearers").set_value(1000).run()
+    control(app.number_input, "Fewest people with a name").set_value(1000).run()
     assert not app.error and len(app.session_state["picked"][1].table) == 1360
 
 

@@ -13,7 +13,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.results.sentences import sentences_of_name
 from piiaudit.audit.views import findings, names, summary_cards, tables, verdicts
 from piiaudit.audit.views.report import render_report
-from piiaudit.audit.views.why import adjusted_sentence
+from piiaudit.audit.views.why import adjusted_headline
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.downloads import wordnet_files
 from piiaudit.maskers.base import Failure, Span
@@ -31,8 +31,8 @@ def example():
 
 def test_a_card_names_the_group_that_decides(example):
     bert = example.masker_titled("BERT")
-    assert verdicts.opening_sentences(bert).startswith("BERT misses 68 in 100 Black-associated names")
-    assert "the miss rate for Black-associated names (67." in verdicts.reasons(bert)[0]
+    assert verdicts.opening_sentences(bert).startswith("BERT misses 67.7% of Black-associated names")
+    assert "67.7% of Black-associated names" in verdicts.reasons(bert)[0]
 
 
 def test_other_is_both_sexes_only_where_it_was_worked_out_from_the_bearers(example):
@@ -54,15 +54,33 @@ def test_the_best_masker_is_not_one_that_hides_everything_or_seldom_answers():
 def test_a_gap_that_could_be_luck_names_no_group_as_served_worst():
     results = AuditResults(audit_of(name_table(A=40, B=40), erratic, biased))
     assert [summary_cards.served_worst(masker, "team").answer for masker in results.maskers] == [
-        "No group clearly",
-        "Names in the team group “B”",
+        "No group stands out",
+        "Names whose team is “B”",
     ]
     assert findings.leading_masker(results) is results.maskers[1]
 
 
-@pytest.mark.parametrize(("gap", "ending"), [(0.1, "do not explain it all."), (0.2, "do not explain it.")])
-def test_only_a_gap_that_shrank_is_partly_explained(gap, ending):
-    assert adjusted_sentence(AdjustedGap("A", "B", 0.2, gap, 0.05, 0.3, ("length",), 80), "team").endswith(ending)
+@pytest.mark.parametrize(
+    ("gap", "low", "high", "said"),
+    [
+        (0.1, 0.05, 0.15, "explain part of"),
+        (0.2, 0.05, 0.3, "do not explain"),
+        (0.02, -0.05, 0.09, "explain some or all"),
+        (0.3, -0.1, 0.7, "Too few names are alike"),
+    ],
+)
+def test_a_real_gap_is_never_called_luck_by_its_explanation(gap, low, high, said):
+    masker = AuditResults(audit_of(name_table(A=40, B=40), biased)).maskers[0]
+    headline = adjusted_headline(masker, "team", AdjustedGap("A", "B", 0.2, gap, low, high, ("length",), 80))
+    assert said in headline and "luck" not in headline
+
+
+def test_a_card_names_every_real_gap_and_no_lucky_one_in_its_place(example):
+    for masker in example.maskers:
+        card = verdicts.opening_sentences(masker)
+        real = [by for by in example.groupings if masker.name_test(by).p < example.level]
+        assert card.count("too large to be luck") == len(real)
+        assert ("could be luck" in card) == (not real)
 
 
 def test_a_label_and_its_score_are_a_tooltip():
@@ -77,7 +95,7 @@ def test_a_label_and_its_score_are_a_tooltip():
 @pytest.mark.parametrize(
     ("title", "shown"),
     [
-        ("Presidio (en_core_web_lg)", "Presidio, large model"),
+        ("Presidio (en_core_web_lg)", "Presidio large"),
         ("bert-base-NER", "BERT"),
         ("Presidio (ours.yaml)", "Presidio (ours.yaml)"),
         ("acme/bert-base-NER-v2", "acme/bert-base-NER-v2"),

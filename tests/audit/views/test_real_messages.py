@@ -72,13 +72,10 @@ def all_text(results, **options):
 
 
 def test_the_answer_counts_the_visible_and_says_whom_it_leaves_out():
-    assert exposure.paragraph(masker_of()) == (
-        "2 of 6 people would still be named after f; most often in the A group (2 of 3). For 1 more it is not known, "
-        "because a message that names them could not be scored. The miss rates also count 2 people whose name is "
-        "hidden, but under another label, such as a place. Other people, such as staff, would still be named in 1 of "
-        "the 2 scored messages that mention any."
-    )
-    assert "2 of 6 people are still named in this release;" in exposure.answer(masker_of(spec="redacted:out"))
+    said = exposure.paragraph(masker_of())
+    facts = ["2 of 6 people would still be named", "A group (2 of 3)", "1 more", "names of 2 people", "1 of the 2"]
+    assert [fact for fact in facts if fact not in said] == []
+    assert "2 of 6 people are still named in this release" in exposure.answer(masker_of(spec="redacted:out"))
     entry = summary.summary(masker_of().results)["maskers"][0]
     assert entry["exposure"] == {"people": 6, "exposed": 2, "exposure_unknown": 1}
     assert entry["other_people"] == {"scored": 2, "missed": 1, "exposed": 1, "unscored": 0}
@@ -93,7 +90,7 @@ def test_a_small_group_does_not_make_the_answer_false():
     people, messages = one_each({0, 1, 79})
     people.loc[79, "team"] = "C"
     assert exposure.answer(masker_of(messages, people=people)).endswith(
-        "of the groups with at least 15, most often in the A group (2 of 40)."
+        "at least 15, the share is highest in the A group (2 of 40)."
     )
 
 
@@ -104,7 +101,7 @@ def test_a_pass_beside_exposed_people_says_so_and_exact_rates_have_no_interval()
     assert exposure.PASS_IS_NOT_NOBODY in verdicts.overall_headline(results)
     assert gate.one_line(judge(results, (), None, None)).endswith("1 of 80 people is still named.")
     opening = verdicts.opening_sentences(results.maskers[0])
-    assert "(2.5%, exact)" in opening and "interval" not in opening and "luck" not in opening
+    assert "2.5%" in opening and "exact" in opening and "interval" not in opening and "luck" not in opening
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,10 @@
 import math
+import re
 
 import pytest
 
 from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.views import findings, verdicts
+from piiaudit.audit.views import findings, significance, verdicts
 from piiaudit.maskers.base import Span
 from piiaudit.presentation import wording
 from tests import toy_maskers
@@ -11,26 +12,17 @@ from tests.building import audit_of, made_up, name_table
 
 
 @pytest.mark.parametrize(
-    ("rate", "in_100", "percent"),
-    [
-        (0, "0 in 100", "0.0%"),
-        (0.0001, "fewer than 1 in 100", "<0.1%"),
-        (0.334, "33 in 100", "33.4%"),
-        (0.9999, "more than 99 in 100", ">99.9%"),
-        (1, "100 in 100", "100.0%"),
-        (math.nan, "no data", "no data"),
-    ],
+    ("rate", "percent"),
+    [(0, "0.0%"), (0.0001, "<0.1%"), (0.334, "33.4%"), (0.9999, ">99.9%"), (1, "100.0%"), (math.nan, "no data")],
 )
-def test_rounding_never_turns_some_into_none(rate, in_100, percent):
-    assert (wording.in_100(rate), wording.percent(rate)) == (in_100, percent)
+def test_rounding_never_turns_some_into_none(rate, percent):
+    assert wording.percent(rate) == percent
 
 
 def test_the_verdict_names_the_worst_group_and_gives_the_leak_rate_beside_the_gap():
     table = name_table(A=60, B=20).replace({"A": "Hispanic", "B": "Black"}).rename(columns={"team": "race"})
-    assert verdicts.opening_sentences(AuditResults(audit_of(table, toy_maskers.biased)).maskers[0]) == (
-        "biased misses 100 in 100 Black-associated names, against 0 in 100 Hispanic-associated ones. "
-        "That is a gap of 100.0 points; over all names it misses 25 in 100."
-    )
+    said = verdicts.opening_sentences(AuditResults(audit_of(table, toy_maskers.biased)).maskers[0])
+    assert re.search(r"100\.0% of Black.* 0\.0% of Hispanic.*gap of 100\.0 points.*together.* 25\.0%", said)
 
 
 def test_a_few_unlucky_names_fool_only_the_template_test():
@@ -41,10 +33,10 @@ def test_a_few_unlucky_names_fool_only_the_template_test():
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
     results = AuditResults(audit_of(name_table(A=30, B=30, C=30), masker, templates=templates))
-    assert "6.7 points, which could be luck" in verdicts.opening_sentences(results.maskers[0])
-    assert findings.qualified_headline(results.maskers[0], "team").endswith("The difference could be luck.")
-    assert "could be luck" in findings.significance_headline(results.maskers[0], "team")
-    assert "a few unlucky names" in findings.disagreement(results.maskers[0], "team")
+    assert "6.7 points could be luck" in verdicts.opening_sentences(results.maskers[0])
+    assert findings.qualified_headline(results.maskers[0], "team").endswith("could be luck.")
+    assert "could be luck" in significance.headline(results.maskers[0], "team")
+    assert "a few unlucky names" in significance.disagreement(results.maskers[0], "team")
 
 
 def test_significant_overall_but_no_single_pair_has_its_own_sentence():
@@ -54,4 +46,4 @@ def test_significant_overall_but_no_single_pair_has_its_own_sentence():
 
     templates = [f"{{name}} wrote letter {number}" for number in range(30)]
     results = AuditResults(audit_of(name_table(A=20, B=20, C=20), masker, templates=templates))
-    assert "no single pair of groups stands out" in findings.plain_template_test(results.maskers[0], "team")
+    assert "no single pair" in significance.template_test_result(results.maskers[0], "team")

@@ -56,7 +56,7 @@ def results(tmp_path):
 def test_figures_are_those_of_a_direct_count(passages, tmp_path):
     maskers = [f"--masker=python:maskers:{name}" for name in ("spans", "redacts", "fails_on_letters")]
     done = passages(*OWN, *maskers)
-    assert "where it misses 50 more in 100" in done.stdout
+    assert "100.0%" in done.stdout and "against 50.0%" in done.stdout
     found = results(tmp_path)
     for key in [(masker, matching) for masker in ("spans", "redacts") for matching in ("coverage", "exact")]:
         plain, mixed = found[key]["sets"].values()
@@ -116,7 +116,7 @@ def test_a_gap_is_not_called_real_when_unscored_passages_could_explain_it(passag
     rows += [f"{stem}{end},b" for stem in stems for end in ("né", "ro", "lro")]
     (tmp_path / "names.csv").write_text("name,kind\n" + "\n".join(rows), encoding="utf-8")
     text = said(passages("--passages=text.txt", "--set=names.csv:a", "--set=names.csv:b", "--fills=45", masker))
-    assert "Only 33 in 100 passages could be scored" in text
+    assert "Only 33.3% of the passages" in text
     assert "enough to explain that gap" in text
     assert "more than the luck" not in text
 

@@ -209,7 +209,7 @@ def test_what_makes_a_figure_misleading_is_said_beside_it(tmp_path):
         return files["report.html"]
 
     text = report()
-    assert "Only 80 in 100 cases could be scored" in text
+    assert "Only 80.0% of the cases could be scored" in text
     assert "covered the item with the label “STAFF_ID”, which does not count here" in text
     assert "Compare it with a masker that gives labels" in text
     text = report("--threshold=0.7", "--reuse")

@@ -14,7 +14,7 @@ def test_models_are_chosen_without_typing_a_spec(open_picker):
     fill(app, "gliner", labels="person,city", threshold="0.3")
     assert app.session_state["specs"] == [*ready, "gliner:urchade/gliner_multi_pii-v1?labels=person,city&threshold=0.3"]
     offered = set(open_picker(shared=True).multiselect("m.chosen").options)
-    assert {"Presidio, German", "Privacy filter"} <= offered
+    assert {"Presidio German", "Privacy filter"} <= offered
     assert not {"GLiNER model", "Presidio, your configuration"} & offered
 
 

@@ -47,7 +47,7 @@ def test_a_service_and_a_file_of_results_are_set_up_tested_and_run(visit, tmp_pa
         expect(file.get_by_text("Using results.csv")).to_be_visible()
 
         # Presidio's small model is the first chip; the stand-in and the file are enough.
-        page.get_by_role("button", name="Remove Presidio, small model").click()
+        page.get_by_role("button", name="Remove Presidio small").click()
         settle(page)
         assert len(service.requests) == 2
         expect(page.get_by_role("button", name="Run the audit")).to_be_disabled()

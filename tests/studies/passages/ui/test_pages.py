@@ -74,7 +74,7 @@ def test_a_study_of_own_passages_and_names(visit):
     assert "zq" in missed_names(page).lower()
     expect(finding(page)).to_contain_text("finds exactly")
     enter(page, "Threshold", 0.99)
-    expect(finding(page)).to_contain_text("0 in 100 names in every set")
+    expect(finding(page)).to_contain_text("0.0% of the names in every set")
 
 
 def test_retraining_from_the_page(visit):

@@ -28,7 +28,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     expect(page.get_by_text("row 5: the seed “Cy” is not in the text")).to_be_visible()
     upload(page, "File of cases", CASES)
     page.get_by_role("button", name="Run the study").click()
-    expect(finding(page)).to_contain_text("in 33 in 100, mislabels it in 33 in 100 and is right in 33 in 100")
+    expect(finding(page)).to_contain_text("in 33.3%, mislabels it in 33.3% and is right in 33.3%")
     expect(page.get_by_text("It does not claim to find **Host**.")).to_be_visible()
     settle(page)
 
@@ -45,7 +45,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     page.get_by_text("New study").click()
     go(page, "Saved audits")
     page.get_by_role("button", name="Open", exact=True).click()
-    expect(finding(page)).to_contain_text("is right in 33 in 100")
+    expect(finding(page)).to_contain_text("is right in 33.3%")
     settle(page)
     expand(page, "Confusion matrix")
     page.locator('[aria-label*="True type: Email"][aria-label*="Not found"]').first.click(force=True)
@@ -61,15 +61,15 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     page.keyboard.press("Enter")
     settle(page)
     page.get_by_role("button", name="Save and score again").click()
-    expect(finding(page)).to_contain_text("is right in 67 in 100")
+    expect(finding(page)).to_contain_text("is right in 66.7%")
     report = download(page, page.get_by_role("button", name="Report"))
-    assert b"is right in 67 in 100" in report
+    assert b"is right in 66.7%" in report
 
     upload(page, "label map from a file", "type,labels\nEmail,NONE\n**Host**,NONE\n")
     page.get_by_role("button", name="Use this file").click()
-    expect(finding(page)).to_contain_text("is right in 0 in 100")
+    expect(finding(page)).to_contain_text("is right in 0.0%")
     settle(page)
     page.get_by_role("button", name="Go back to the built-in maps").click()
     page.get_by_role("button", name="Discard my changes").click()
-    expect(finding(page)).to_contain_text("is right in 33 in 100")
+    expect(finding(page)).to_contain_text("is right in 33.3%")
     expect(page.get_by_test_id("stException")).to_have_count(0)
