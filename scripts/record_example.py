@@ -26,8 +26,8 @@ COMMANDS = {
 WITHOUT_WEIGHTS = f"""## This example lacks its model
 
 The trained model is too large to come with piiaudit, so `{TRAINED_MODEL}/` holds only its card. These commands train
-it again, prove it, and write a whole hand-over to `fixed/handover.zip`. They need the `transformers` extra. Another
-processor rounds differently, so the model will differ slightly from the one that was proved here.
+it again, validate it, and write a whole hand-over to `fixed/handover.zip`. They need the `transformers` extra. Another
+processor rounds differently, so the model will differ slightly from the one that was validated here.
 
 ```sh
 {COMMANDS["example"]}

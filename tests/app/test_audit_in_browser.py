@@ -78,7 +78,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
     go(page, "Who and why")
     expect(button(page, "Stop the run")).to_be_hidden()
     settle(page)
-    panel = expand(page, "Rates, intervals and group sizes")
+    panel = expand(page, "Every group: rates")
     shown = pd.read_csv(io.BytesIO(download(page, button(panel, "Download CSV"))))
 
     per_name = run.plan(NamesPlan).setup.per_name
@@ -115,7 +115,7 @@ def test_an_upload_gives_the_command_lines_rates_and_a_report(visit, browser, tm
 
 
 def test_the_example_opens_and_a_bar_leads_to_its_names(page):
-    expect(page.get_by_text("No model is loaded to show it")).to_be_visible()
+    expect(page.get_by_text("This is an example, which was recorded")).to_be_visible()
     for card in page.locator(".card").all():
         expect(card).to_be_in_viewport(ratio=1)
     expect(button(page, "Find a fix").first).to_be_in_viewport(ratio=1)
@@ -133,7 +133,7 @@ def test_a_new_limit_changes_the_verdict_at_once(page):
     page.keyboard.press("Escape")
     go(page, "Decide")
     report = download(page, button(page, "Download the report")).decode()
-    assert "Changed after the audit was set up: gap limit from 5 points to 60 points" in report
+    assert "Changed since the audit was set up: gap limit from 5 points to 60 points" in report
     assert store.list_runs() == []
 
 
@@ -166,8 +166,8 @@ def test_an_unsettled_verdict_offers_a_follow_up(visit):
     set_number(page, "Largest gap between groups, in points", 25)
     button(page, "Run the audit").click()
     expect(finding(page)).to_contain_text("not enough evidence")
-    expect(page.get_by_text("fresh names in each group would settle it")).to_be_visible()
-    expand(page, "Settle it with a follow-up audit")
+    expect(page.get_by_text("fresh names in each group would give a Pass or a Fail")).to_be_visible()
+    expand(page, "with a follow-up audit")
     choose(page, "Fresh names from", "US Census")
     button(page, "Run the follow-up audit").click()
     second, first = wait_for(lambda: len(runs := store.list_runs()) == 2 and runs)

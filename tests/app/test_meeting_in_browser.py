@@ -67,7 +67,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     page.get_by_label("A name for this audit").fill("Spring **release**")
     page.keyboard.press("Enter")
     after_a_reload(page, "Set up", "put names into")
-    for kept in ("Using customers.csv", "Using tickets.txt", "may differ by more than 10 points"):
+    for kept in ("Using customers.csv", "Using tickets.txt", "at most 10 percentage points"):
         expect(page.get_by_text(kept)).to_be_visible()
 
     button(page, "Run the audit").click()
@@ -80,7 +80,7 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     assert name in set(table.query("race == 'Hispanic'")["name"])
     go(page, "Try a name")
     after_a_reload(page, "Try a name", f"“{name}”")
-    expect(page.get_by_text("the settings of “Spring **release**")).to_be_visible()
+    expect(page.get_by_text("the audit “Spring **release**")).to_be_visible()
 
     click(page, "Next: find a fix")
     after_a_reload(page, "Fix", "none keeps to the policy")
@@ -89,21 +89,21 @@ def test_the_whole_path_with_a_reload_at_every_step(page, browser, tmp_path):
     upload_bytes(page, "The deny list", "customers.csv", customers)
     after_a_reload(page, "Fix", "A fix is likely to pass")
     button(page, "Run the validation").click()
-    after_a_reload(page, "Fix", "The fix is confirmed")
+    after_a_reload(page, "Fix", "The fix passes its validation")
 
     click(page, "Next: decide")
     page.get_by_text("Accept with conditions").click()
     page.get_by_label("Conditions", exact=True).fill("Keep the <b>list</b> up to date.")
     page.get_by_label("Decided by").fill("The privacy officer")
     click(page, "Save the draft")
-    after_a_reload(page, "Decide", "The fix is confirmed. No decision is recorded yet.")
+    after_a_reload(page, "Decide", "The fix passes its validation. No decision is recorded yet.")
     button(page, "Record the decision").click()
     after_a_reload(page, "Decide", "was accepted with conditions")
     record = download(page, button(page, "Download the record"))
     text = record.decode()
     assert "Keep the &lt;b&gt;list&lt;/b&gt; up to date." in text and "The privacy officer (as typed)" in text
-    assert "Presidio small fails the policy." in text and "not for newcomers" in text
-    assert f">{name}<" not in text
+    assert "Presidio small fails the policy." in text and "only to the names on it" in text
+    assert f">{name}<" not in text and "Spring **release**" in text
 
     go(page, "Saved audits")
     expect(page.get_by_text("Spring **release**")).to_be_visible()
@@ -196,9 +196,7 @@ def test_a_second_tab_keeps_the_first_ones_limit_and_both_can_be_reset(page, bro
     reload(page)
     for tab in (page, second):
         expect(finding(tab)).to_have_text("All 4 maskers pass the policy.")
-        expect(
-            tab.get_by_text("gap limit from 5 points to 60 points; miss-rate ceiling from 10% to 95%")
-        ).to_be_visible()
+        expect(tab.get_by_text("gap limit from 5 points to 60 points; miss-rate limit from 10% to 95%")).to_be_visible()
     click(page, "Reset")
     expect(finding(page)).to_have_text("All 4 maskers fail the policy.")
 

@@ -25,9 +25,9 @@ def half_way(texts):
 
 TWO_TEAMS = name_table(A=200, B=200)
 AUDITS = {
-    "hides everything": (TWO_TEAMS, toy_maskers.everything, "It fails on over-masking (100.0%"),
-    "hides nothing": (TWO_TEAMS, toy_maskers.nothing, "It fails on the miss rate for"),
-    "one group": (name_table(A=60), toy_maskers.erratic, "The gap by team is not assessed"),
+    "hides everything": (TWO_TEAMS, toy_maskers.everything, "It hides 100.0% of the other text"),
+    "hides nothing": (TWO_TEAMS, toy_maskers.nothing, "It misses 100.0% of names whose team"),
+    "one group": (name_table(A=60), toy_maskers.erratic, "The gap by team is not judged"),
     "no groups": (name_table(A=60)[["name"]], toy_maskers.erratic, "These names have no groups to compare."),
     "one name": (name_table(B=1), toy_maskers.biased, "Not enough evidence"),
     "redacted text": (TWO_TEAMS, toy_maskers.redacting, "returns redacted text without labels"),

@@ -38,15 +38,13 @@ def test_a_list_of_people_gives_the_share_missed_and_the_names_behind_it(visit):
     page.reload()
     outcomes = Audit.of(run).outcomes()
     south = outcomes.missed[(outcomes.people["region"] == "south").to_numpy()[outcomes.person]]
-    expect(page.locator(".card").first).to_contain_text(f"{south.mean():.1%}, interval")
-    expect(
-        page.get_by_text("Every person counts once, and the results speak for these 40 templates only")
-    ).to_be_visible()
+    expect(page.locator(".card").first).to_contain_text(f"{south.mean():.1%} of people")
+    expect(page.get_by_text("Each person counts once. The results apply only to these 40 templates")).to_be_visible()
     for title in ("Who and why", "Is it luck?", "Why", "Thresholds", "Fix", "Compare", "Decide", "Names"):
         go(page, title)
         assert_sound(page)
 
-    expect(finding(page)).to_contain_text("misses the most people with")
+    expect(finding(page)).to_contain_text("misses the most people under")
     choose(page, "Look at one name", "Wei")
     expect(page.get_by_text("The other templates", exact=True)).to_be_visible()
     expect(page.locator("table.sentences tr:has(td)")).to_have_count(40)

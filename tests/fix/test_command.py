@@ -96,9 +96,9 @@ def test_a_further_masker_joins_the_search(tmp_path):
 def test_a_list_of_customers_is_a_fix_only_if_they_are_everybody(tmp_path):
     first = failed(tmp_path, spec("only_a"))
     fix = "fix", first, "--deny-list", tmp_path / "names.csv", "--out", tmp_path / "out"
-    assert "cannot earn a pass" in cli(*fix, status=1).stdout
+    assert "does not help a recipe to pass" in cli(*fix, status=1).stdout
     done = cli(*fix, "--closed-list")
-    assert "do not speak for newcomers" in " ".join(done.stdout.split()) and "is personal data" in done.stderr
+    assert "only to the names on it" in " ".join(done.stdout.split()) and "is personal data" in done.stderr
     assert set((tmp_path / "out/deny-list.txt").read_text().split()) == set(POOL["name"])
 
 

@@ -95,7 +95,7 @@ def test_the_teams_own_function_travels_with_it_and_the_commands_for_ci_work(tmp
     there = assert_same_as_the_audit(tmp_path / "out", MODULE)
     assert re.fullmatch(r"regex==[\d.]+\n", (there / "requirements.txt").read_text())
     readme = (there / "README.md").read_text(encoding="utf-8")
-    assert "The fix is confirmed" in readme and str(tmp_path) not in readme
+    assert "The fix passes its validation" in readme and str(tmp_path) not in readme
     run, gate = (line.split()[1:] for line in readme.splitlines() if line.startswith("piiaudit "))
     assert "python:name_masker:detect" in run
     cli(*run, cwd=there, process=True)

@@ -70,7 +70,7 @@ def ci_commands(folder):
 @pytest.mark.slow
 def test_a_module_by_language_insists_on_a_language_that_it_knows(tmp_path):
     there = shared_case(tmp_path, "de=python:stand_ins:german", "en=python:stand_ins:english")
-    assert "The fix is confirmed" in readme(there) and "with the same outcomes" in readme(there)
+    assert "The fix passes its validation" in readme(there) and "with the same outcomes" in readme(there)
     for language in ("de", "de-DE", "DE_at"):
         assert call(there, f"mask('Bitte Quinn anrufen', {language!r})") == "Bitte [hidden] anrufen"
     assert call(there, "mask('Bitte Quinn anrufen')").startswith("TypeError")
@@ -84,7 +84,7 @@ def test_a_module_by_language_insists_on_a_language_that_it_knows(tmp_path):
 @pytest.mark.slow
 def test_the_module_reads_every_form_of_answer_that_an_audit_does(tmp_path):
     there = shared_case(tmp_path, "python:stand_ins:aws_keys")
-    assert "The fix is confirmed" in readme(there)
+    assert "The fix passes its validation" in readme(there)
     assert call(there, "mask('Ask Quinn now')") == "Ask [hidden] now"
 
 
@@ -94,7 +94,7 @@ def test_a_module_that_leaks_where_the_recipe_did_not_is_not_confirmed(tmp_path)
     audit = Audit.open(there / "confirming-audit")
     leaking = sum(text.startswith("ask Buaa") for text in audit.plan.texts())
     assert leaking and audit.header.validation.module_check.differing_texts == leaking
-    assert "The fix is not confirmed" in readme(there) and not audit.outcomes().missed.any()
+    assert "The fix has not passed its validation" in readme(there) and not audit.outcomes().missed.any()
     cli("gate", tmp_path / "out", status=3)
 
 
@@ -120,7 +120,7 @@ def test_an_error_of_the_module_that_quotes_a_real_message_stays_in_the_saved_au
 def test_a_functions_data_is_asked_for_and_not_handed_over(tmp_path):
     (tmp_path / "secret.txt").write_text("key")
     there = own_function(tmp_path, "open(os.path.join(os.path.dirname(__file__), 'secret.txt')).close()")
-    assert "The fix is confirmed" in readme(there) and "secret.txt" in readme(there)
+    assert "The fix passes its validation" in readme(there) and "secret.txt" in readme(there)
     assert not (there / "secret.txt").exists() and (tmp_path / "secret.txt").read_text() == "key"
 
 

@@ -161,8 +161,11 @@ def test_from_a_fail_to_a_pass_with_the_text_kept_at_home_and_deleted_with_the_a
     (audit,) = store.list_runs()
     assert "no other names" in cli("fix", first, "--templates", "chat", "--out", out, status=2).stderr
     said = " ".join(cli("fix", first, "--masker", spec("only_b"), "--out", out).stdout.split())
-    assert "333 people in 333 messages that the search never saw" in said and "None of them is exposed" in said
-    assert "People exposed" in said and "250 of 500" in said
+    assert (
+        "333 people in 333 messages that played no part in choosing it" in said
+        and "None of them is still named" in said
+    )
+    assert "People still named" in said and "250 of 500" in said
     assert not with_marker(first) and not with_marker(out) and (first / "attempts.json").is_file()
     assert (
         "no message is used twice"

@@ -20,7 +20,12 @@ from piiaudit.studies.pii_types.generator import generate
 from piiaudit.studies.pii_types.results import create_study, load_study
 
 # The manual's own example.
-TOY = (paths.APP_ROOT / "docs" / "maskers.md").read_text("utf-8").rpartition("```python")[2].partition("```")[0]
+TOY = (
+    (paths.APP_ROOT / "docs/development/adding-a-masker.md")
+    .read_text("utf-8")
+    .rpartition("```python")[2]
+    .partition("```")[0]
+)
 
 IN_THE_APP = """
 from streamlit import config

@@ -1,4 +1,4 @@
-"""Read a file of results, in any of the layouts that docs/maskers.md lists."""
+"""Read a file of results, in any of the layouts that docs/own-maskers.md lists."""
 
 import ast
 import json

@@ -47,7 +47,7 @@ _BUILT_IN_COMPONENTS = re.compile(
     r"tok2vec|(curated_)?transformer|tagger|morphologizer|(beam_)?(parser|ner)|senter|sentencizer"
     r"|(attribute|entity|span)_ruler|(trainable_)?lemmatizer|spancat|textcat(_multilabel)?"
 )
-# On one core, from docs/performance.md.
+# On one core, from docs/measurements/speed.md.
 _PER_SECOND = {"en_core_web_sm": 900, "en_core_web_md": 750, "en_core_web_lg": 650, "en_core_web_trf": 45}
 _WORKER_MEGABYTES = {"en_core_web_sm": 500, "en_core_web_md": 800, "en_core_web_lg": 1300}
 

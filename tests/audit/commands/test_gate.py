@@ -40,7 +40,7 @@ def test_the_gate_names_the_audit_and_limits_that_are_not_its_own(tmp_path):
     summary = json.loads((tmp_path / "out/summary.json").read_text())
     own = cli("gate", tmp_path / "out", "--max-gap", 5, status=1).stdout
     assert f"Audit {summary['id']}, run on {summary['created'][:10]}" in own
-    assert "Not the audit's own" not in own
+    assert "Changed since" not in own
     loose = cli("gate", tmp_path / "out", "--max-gap", 100, "--max-fnr", 100).stdout
     assert "gap limit from 5 points to 100 points; miss-rate limit from 10% to 100%" in loose
 

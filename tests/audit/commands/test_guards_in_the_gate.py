@@ -47,11 +47,11 @@ def test_a_leak_in_one_part_is_no_pass_and_every_output_names_it(part, tmp_path)
         assert (check["part"], check["decision"]) == (part, entry["verdict"])
         assert check["value"] == pytest.approx(6 / 14 if part == "small group" else 1)
     sheet = pd.read_excel(out / "tables.xlsx", "Checks", engine="calamine")
-    (row,) = sheet[sheet["Result"].str.match("Over|Blocks a pass")]["Check"]
+    (row,) = sheet[sheet["Result"].str.match("Over|Rules out a pass")]["Check"]
     report = (out / "report.html").read_text(encoding="utf-8").partition("The checks behind")[0]
     assert all(where in text for text in (terminal, line, row, report))
     assert markdown.escape(where) in comment
-    assert ("More names will not mend that" in terminal) == (status == 3)
+    assert ("the masker has to change" in terminal) == (status == 3)
 
 
 def test_a_deny_list_of_the_tested_names_passes_only_as_a_closed_list(tmp_path):

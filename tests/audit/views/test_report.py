@@ -50,7 +50,7 @@ def test_the_report_prints_offline_with_the_verdict_and_policy_on_page_one(brows
         pytest.skip("install poppler-utils to read the printed pages")
     printed = subprocess.run(["pdftotext", tmp_path / "report.pdf", "-"], capture_output=True, check=True)
     first, *others = (" ".join(text.split()) for text in printed.stdout.decode().split("\f"))
-    assert "The policy: No two groups' miss rates may differ by more than 5 points" in first
+    assert "may be at most 5 percentage points" in first
     assert all(f"{masker.title} Fail" in first for masker in results.maskers)
     rest = " ".join(others)
     for part in (

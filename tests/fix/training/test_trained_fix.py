@@ -44,7 +44,7 @@ def test_the_command_trains_a_model_proves_it_and_hands_it_over(labelled_text, p
     with zipfile.ZipFile(tmp_path / "again/handover.zip") as archive:
         archive.extractall(there := tmp_path / "engineers")
         assert not [name for name in archive.namelist() if str(tmp_path).encode() in archive.read(name)]
-    assert "The fix is confirmed" in readme(there) and "with the same outcomes" in readme(there)
+    assert "The fix passes its validation" in readme(there) and "with the same outcomes" in readme(there)
     assert "you must supply" not in readme(there) and "may remember" not in readme(there)
     card = readme(there / "trained-model")
     assert plan.ENGLISH_BASE in card and "WNUT" in card and "misses 100.0%" in card

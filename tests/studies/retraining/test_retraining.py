@@ -91,7 +91,7 @@ def test_real_test_text_is_whole_and_unchanged(public_data):
 def test_the_command_trains_exports_and_the_model_audits_to_the_same_figures(tmp_path, capsys):
     out = tmp_path / "out"
     retrain_command(out, [MASKER], sets=list(SETS), worst=1, seeds=2, steps=40, mentions=60)
-    assert "Adding synthetic copies" in capsys.readouterr().out
+    assert "With synthetic copies" in capsys.readouterr().out
     summary = json.loads((out / "summary.json").read_text(encoding="utf-8"))
     assert (summary["format"], summary["setup"]["base"]) == (1, "blank")
     assert summary["chosen"] == ["Double-barrelled surnames"]

@@ -90,7 +90,7 @@ def test_retraining_from_the_page(visit):
     expect(page.get_by_text("The masker served these sets worst: Women (US Census).")).to_be_visible()
     page.get_by_role("button", name="Stop the run").click()
     page.get_by_role("button", name="Resume").click()
-    expect(finding(page)).to_contain_text("Adding synthetic copies makes the model find")
+    expect(finding(page)).to_contain_text("With synthetic copies, the model finds")
     expect(page.get_by_text("are not real text")).to_be_visible()
     settle(page)
     dots(page).first.click()
