@@ -69,7 +69,7 @@ def open_run(run: Run) -> None:
 
 st.title("Saved audits", anchor=False)
 runs, broken = store.list_runs_and_damaged(state.owner())
-widgets.finding(f"You have {count(len(runs), 'saved run')}." if runs else "You have no saved audit yet.")
+widgets.finding(f"You have {count(len(runs), 'saved audit')}." if runs else "You have no saved audit yet.")
 
 for run, problem in broken:
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -39,7 +39,7 @@ if people_missed := findings.people_missed_sentence(masker, by):
     notes.insert(0, widgets.escape(f"{masker.title}: {people_missed}"))
 if bars["small"].any():
     notes.append(
-        f"Pale bars are groups of fewer than {results.settings.min_group} {units}, which are too small to compare."
+        f"A group of fewer than {results.settings.min_group} {units} is too small to compare, and is drawn pale."
     )
 if population and population.apart:
     notes.append("Each grouping has its own sample of people, and the overall rate uses them all.")

@@ -235,7 +235,7 @@ def change_bars(
     scale = alt.Scale(padding=40, zero=True)
     base = alt.Chart(data).encode(y=alt.Y("row:N", sort=list(data["row"]), axis=alt.Axis(title=None, labelLimit=460)))
     bars = base.mark_bar().encode(
-        x=alt.X("change:Q", title=axis_title, scale=scale),
+        x=alt.X("change:Q", title=axis_title, scale=scale, axis=alt.Axis(tickCount=8)),
         color=alt.Color("group:N", scale=(one_colour_scale if ranked else colour_scale)(data["group"]), legend=None),
         tooltip=[
             alt.Tooltip("row:N", title="Group"),

@@ -38,6 +38,7 @@ TERMS = {
 
 EXACT = "exact"
 _PLACES = ("country", "region", "continent")
+_PLACES_WITH_ARTICLE = ("United ", "Netherlands", "Philippines")
 RULES = {"person": "Only when marked as a person", "any": "Under any label"}
 
 
@@ -195,7 +196,8 @@ def names_of(group: str, by: str, noun: str = "names") -> str:
     if by.casefold() in ("race", "ethnicity") and label != "Other":
         return f"{label}-associated {noun}"
     if by.casefold() in _PLACES:
-        return f"names associated with {label}"
+        article = "the " if label.startswith(_PLACES_WITH_ARTICLE) else ""
+        return f"names associated with {article}{label}"
     return members_of(label, by, "names")
 
 

@@ -48,7 +48,7 @@ def test_compare_has_one_table_and_the_raw_replies(visit, tmp_path):
     expect(finding(page)).to_contain_text("42.9%. Only 87.5%")
     rows = dict(row.split("\t", 1) for row in page.locator("table.words").first.locator("tr").all_inner_texts())
     assert rows["Unscored"] == "12.5% (20)\t12.5% (20)"
-    assert rows["Fee for a million"] == "No price given\tAbout $110"
+    assert rows["Fee for a million messages"] == "No price given\tAbout $110"
     assert "Not measured" not in rows["Messages a second"]
     expect(expand(page, "(listing): 20 unscored sentences").get_by_text("<b>No.</b>")).to_have_count(20)
     assert_sound(page)

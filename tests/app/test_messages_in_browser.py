@@ -72,10 +72,10 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     templates = len(pd.read_csv(io.StringIO(saved)))
     expect(page.get_by_text(f"apply to text like these {templates} templates")).to_be_visible()
     expect(page.get_by_text("had found one before")).to_be_visible()
-    expect(page.get_by_text("By language,")).to_contain_text("German")
+    expect(page.get_by_text("in German text").first).to_be_visible()
     assert_sound(page)
     go(page, "Why")
-    expect(page.get_by_text("By Channel,")).to_be_visible()
+    expect(page.get_by_text(re.compile("misses .* “.*”.*, against")).first).to_be_visible()
     expect(finding(page)).not_to_be_empty()
 
     (run,) = home.rglob("run.sqlite")

@@ -49,7 +49,7 @@ def test_a_saved_run_opens_on_its_page(kind, page):
     with closing(sqlite3.connect(folder / "run.sqlite")) as db:
         db.executescript((ROOT / f"tests/formats/1/{kind}.sql").read_text(encoding="utf-8"))
     app = visit("saved_audits")
-    assert "1 saved run" in finding(app)
+    assert "1 saved audit" in finding(app)
     sound(labelled(app.button, "Open").click().run())
     assert finding(app) != without
     assert "saved run" not in finding(app)
@@ -104,4 +104,4 @@ def test_going_against_the_verdict_needs_a_reason_and_a_new_limit_leaves_the_ent
     labelled(app.number_input, "Highest miss rate of any group, in %").set_value(95)
     labelled(app.number_input, "Largest gap between groups, in points").set_value(60)
     assert finding(sound(app.run())) == said
-    assert "With that, the verdict is “pass”" in app.warning[0].value.replace("\\", "")
+    assert "With that, the verdict is “pass”" in " ".join(each.value for each in app.warning).replace("\\", "")

@@ -46,6 +46,6 @@ def test_a_list_of_people_gives_the_share_missed_and_the_names_behind_it(visit):
 
     expect(finding(page)).to_contain_text("misses the most people under")
     choose(page, "Look at one name", "Wei")
-    expect(page.get_by_text("The other templates", exact=True)).to_be_visible()
+    expect(page.get_by_text("The other templates.", exact=True)).to_be_visible()
     expect(page.locator("table.sentences tr:has(td)")).to_have_count(40)
     assert Audit.of(run).outcomes().fnr == pytest.approx(outcomes.fnr) and run.size == Audit.of(run).plan.size

@@ -79,7 +79,7 @@ def test_audits_follow_the_user_and_nobody_else_sees_them(browser, url, tmp_path
     for user, button in (("bob", "Sign in"), ("ann", "Sign in with partners")):
         other = signed_in(browser, url, user, button)
         other.goto(address)
-        expect(finding(other)).to_contain_text("misses")
+        expect(finding(other)).to_contain_text("not among your saved audits")
         settle(other)
         assert "Quintessa" not in other.content()
         go(other, "Saved audits")

@@ -60,7 +60,10 @@ def test_a_name_gets_the_senses_only_of_words_that_it_is_a_form_of(name, headwor
 @pytest.mark.slow
 def test_the_papers_ambiguity_counts(public_data):
     names = catalog.load_names("nyc").table.query("gender != 'Other'")
-    marks = names.assign(ambiguous=ambiguous(names["name"].tolist())).groupby("race")["ambiguous"]
+    is_ambiguous = names.assign(ours=ambiguous(names["name"].tolist()))["ours"]
+    is_jared = names["name"] == "Jared"  # which the paper takes for the past of "jar"
+    assert not is_ambiguous[is_jared].any()
+    marks = (is_ambiguous | is_jared).groupby(names["race"])
     found = {race: (int(values.sum()), len(values)) for race, values in marks if race != "White"}
     assert found == {"API": (19, 163), "Black": (49, 223), "Hispanic": (29, 387)}
 

@@ -74,7 +74,7 @@ def test_only_the_validation_gives_the_verdict_and_every_attempt_is_counted(tmp_
     for shown in ((tmp_path / "three/report.html").read_text(encoding="utf-8"), cli("gate", tmp_path / "three").stdout):
         assert "This was attempt 3. Attempt 1, on" in shown and ": fail. Attempt 2" in shown
         assert "with the gap limit from 5 points to 8 points" in shown
-        assert "miss-rate ceiling from 10% to 100%" in shown
+        assert "miss-rate limit from 10% to 100%" in shown
 
 
 @pytest.mark.slow
@@ -190,7 +190,7 @@ def test_the_library_does_the_same(tmp_path):
         names_in(first)
     )
     validation.save(tmp_path / "out")
-    assert "ceiling from 10% to 8%" in cli("gate", tmp_path / "out").stdout
+    assert "limit from 10% to 8%" in cli("gate", tmp_path / "out").stdout
     assert (tmp_path / "out/handover.zip").is_file()
 
 

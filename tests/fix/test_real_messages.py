@@ -194,7 +194,7 @@ def test_redacted_output_leads_to_a_masker_and_its_closed_list_carries_over(tmp_
     people = write_messages(tmp_path)
     cli("run", "--messages", tmp_path / "release.csv", *people, "--redacted", "redacted", "--out", first)
     said = cli("fix", first, "--out", out, status=1).stdout
-    assert said.startswith("Add a masker") and "exposed.csv lists: 250 of 500 people are exposed" in said
+    assert said.startswith("Add a masker") and "exposed.csv" in said and "250 of 500 people" in said
     with pytest.raises(piiaudit.AuditError, match="Add a masker"):
         piiaudit.fix_audit(first)
 

@@ -9,9 +9,12 @@ import sys
 import pytest
 
 from piiaudit.fix.training import plan
+from piiaudit.maskers.spacy_pipeline import pipelines
+from piiaudit.progress import silent
 from tests.building import ROOT, cli
 
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "data/README.md"]
+PIPELINE = "en_core_web_sm"
 BLOCK = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 
 
@@ -67,6 +70,8 @@ def walk_through(name, folder):
                 program, *arguments = shlex.split(line, comments=True)
                 if program == "cd":
                     folder /= arguments[0]
+                    # This stands in for the engineers' install, without which Presidio would download the pipeline.
+                    (folder / PIPELINE).symlink_to(pipelines.find(PIPELINE, silent).folder)
                 elif program == "python":
                     output += python(arguments, folder)
                 else:

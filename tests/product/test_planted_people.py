@@ -19,11 +19,12 @@ import piiaudit
 from piiaudit.audit.files_with_names import BOOKKEEPING, WITH_NAMES, WITHOUT_NAMES
 from piiaudit.audit.results.audit_results import AuditResults
 from piiaudit.audit.results.saved_audit import Audit
-from piiaudit.audit.stored import MASKER_NAMES, MEETING_NOTES
+from piiaudit.audit.stored import MEETING_NOTES
 from piiaudit.decisions import files, verification
 from piiaudit.decisions.dossier import Dossier
 from piiaudit.decisions.model import Resolution
 from piiaudit.engine import store, stored
+from piiaudit.engine.stored import MASKER_NAMES
 from piiaudit.fix import handover
 from piiaudit.maskers.recipe.file import Part, Recipe
 from tests.building import cli

@@ -55,7 +55,7 @@ def test_no_outside_connection(tmp_path, home):
         page.on("request", lambda request: fetched.append(request.url))
         page.reload()
         go(page, "Names")
-        choose(page, "Masker", "small model")  # which Try a name then opens on
+        choose(page, "Masker", "Presidio small")  # which Try a name then opens on
         for title in ("Who and why", "Why", "About the data", "Decide"):
             go(page, title)
         download(page, page.get_by_role("button", name="Download the report"))

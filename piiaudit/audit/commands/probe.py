@@ -73,13 +73,15 @@ def probe(
 def _sentence_table(sentences: Sequence["ScoredSentence"]) -> "pd.DataFrame":
     import pandas as pd
 
-    from piiaudit.audit.views.names import bracketed
+    from piiaudit.audit.views.names import bracketed, outcome_in_words
 
-    rows = [(sentence.template, sentence.outcome, bracketed(sentence), sentence.detail) for sentence in sentences]
-    detail_heading = "Labels on the name"
-    if any(sentence.missed is None for sentence in sentences):
-        detail_heading += ", or why it is unscored"
-    return pd.DataFrame(rows, columns=["Template", "Outcome", "Sentence", detail_heading])
+    rows = [
+        (each.template, outcome_in_words(each), bracketed(each), "" if each.missed is None else each.detail)
+        for each in sentences
+    ]
+    return pd.DataFrame(
+        rows, columns=["Template", "The name was", "Sentence, with [hidden text]", "Labels on the name"]
+    )
 
 
 def _print_senses(name: str, templates: "TemplateSet") -> None:

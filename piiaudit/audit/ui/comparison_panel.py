@@ -93,6 +93,8 @@ def _list_changed_names(comparison: Comparison, pair: comparison_choice.Pair, co
         changed = changed.drop_duplicates("name")
     how_many = count(len(changed), "person" if results.as_written else "name")
     st.subheader(f"{title}: {how_many}", anchor=False)
+    if changed.empty:
+        return
     st.caption(f"These changed in at least one {results.text_noun}. Click a name to see where.")
     headings = ["Name", plural(results.text_noun).capitalize(), "Missed before", "Missed after"]
     table = changed[["name", column, "before", "after"]].set_axis(headings, axis=1)
@@ -112,7 +114,7 @@ def _show_changed_texts(comparison: Comparison, pair: comparison_choice.Pair, na
         for masker, side, settings in zip(pair[:2], ("before", "after"), comparison.settings, strict=True)
     )
     texts = count(len(cases), pair.after.results.text_noun)
-    st.markdown(widgets.escape(f"Only one of the two misses “{name['name']}” in {texts}."))
+    st.markdown(widgets.escape(f"In {texts}, one of the two hides “{name['name']}” and the other misses it."))
     rows = [(new.label, names.cells_of([old, new])) for old, new in zip(before, after, strict=True)]
     st.html(names.side_by_side(comparison_choice.titles(pair), rows))
 

@@ -32,7 +32,7 @@ def browse(
         for row, _ in st.session_state[f"{key}.table"].selection.cells:
             state.remember(key, shown.index[row])
 
-    left, right = st.columns(2, gap="medium")
+    left, right = st.columns(2, gap="small")
     with left:
         widgets.table(
             shown,
@@ -69,25 +69,27 @@ def browse(
 def _column_formats(headings: Sequence[str], rates: Sequence[str]) -> dict[str, Any]:
     """Keep the first columns narrow, so that they all fit on a screen that is 1,280 pixels wide."""
     columns = st.column_config
+    groupings = [heading for heading in headings if heading.startswith("Associated with (")]
     formats: dict[str, Any] = {
         heading: columns.TextColumn(
-            heading.removeprefix("Associated with (").removesuffix(")").capitalize(), width=110, help=heading
+            heading.removeprefix("Associated with (").removesuffix(")").capitalize(),
+            width=70 if position else 105,
+            help=heading,
         )
-        for heading in headings
-        if heading.startswith("Associated with (")
+        for position, heading in enumerate(groupings)
     }
     formats |= {
-        "Name": columns.TextColumn(width=95),
+        "Name": columns.TextColumn(width=90),
         "People": columns.NumberColumn(format="%,.0f", width=70, help="Those in the whole table who have the name"),
         "People missed": columns.NumberColumn(
             "Missed", format="localized", width=70, help="People times miss rate, rounded"
         ),
         word_meanings.HEADING: columns.TextColumn(
-            "Ordinary word", width=140, help="Its commonest meaning other than a person, in WordNet"
+            "Ordinary word", width=115, help="Its commonest meaning other than a person, in WordNet"
         ),
     }
     formats |= {heading: columns.NumberColumn(format="percent") for heading in rates[1:]}
-    formats[rates[0]] = columns.NumberColumn("Miss rate", format="percent", width=72)
+    formats[rates[0]] = columns.NumberColumn("Miss rate", format="percent", width=68)
     return formats
 
 

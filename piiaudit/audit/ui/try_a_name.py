@@ -94,7 +94,7 @@ def settings_sentence(results: AuditResults, runnable: Mapping[str, MaskerResult
     score = f", with a score of at least {settings.threshold:g}" if settings.threshold else ""
     sentences = [
         "" if has_sentence else f"The name is tried in {_templates_phrase(results)}.",
-        f"It counts as hidden {RULES[settings.rule].lower()}{labels}{score}, as in the audit “{audit_label}”.",
+        f"A name counts as hidden {RULES[settings.rule].lower()}{labels}{score}, as in the audit “{audit_label}”.",
         "" if runnable else "That audit's own maskers cannot be run here.",
     ]
     return " ".join(filter(None, sentences))

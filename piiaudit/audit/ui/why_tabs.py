@@ -159,9 +159,8 @@ def _rates_by_level(masker: MaskerResults, by: str, table: pd.DataFrame, title: 
     bars = table.rename(columns={"fnr": "rate", "level": "masker"})
     bar = _clickable_bars(masker.results, tables.of_groups(bars, _labels_to_show(masker, by)), title)
     fewest = count(masker.settings.min_group, masker.unit)
-    st.caption(
-        f"{about_intervals(masker.results)} A pale bar stands for fewer than {fewest}. Click a bar to see its names."
-    )
+    pale = f" A pale bar stands for fewer than {fewest}." if bars["small"].any() else ""
+    st.caption(f"{about_intervals(masker.results)}{pale} Click a bar to see its names.")
     shown = _rates_in_words(masker.results, table, level=title, group=group_heading(masker.unit, by))
     row = _clickable_figures(shown, f"miss rate by {title}", bars)
     return bar or row

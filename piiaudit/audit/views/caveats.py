@@ -179,7 +179,7 @@ def _different_rule(masker: MaskerResults) -> str | None:
         return None
     return (
         f"{title} is scored by a stricter rule than {listed(lenient)}, since it must mark a name as a person. If any "
-        f"label counted, as it does for them, it would miss {percent(masker.under_any_label().fnr)}."
+        f"label counted for it too, it would miss {percent(masker.under_any_label().fnr)}."
     )
 
 

@@ -26,11 +26,12 @@ from piiaudit.presentation.wording import (
     points_range,
 )
 
+WHY_WIDER = "The checks have wider intervals than the miss rates elsewhere, because all of them must be right at once."
 ABOUT_CHECKS = (
     "For each limit, this shows the figure that comes closest to breaking it. The true figure very likely lies in the "
     "interval. So a limit is broken if the whole interval is over it, and kept if the whole interval is within it. "
-    "These intervals are wider than those in the charts, because all of them must be right at once. A small part of "
-    "the audit, such as one language, counts against a masker only if it is shown to be over the limit."
+    f"{WHY_WIDER} A small part of the audit, such as one language, counts against a masker only if it is probably over "
+    "the limit."
 )
 
 _BLOCKS = "Rules out a pass"
@@ -274,7 +275,7 @@ def _row(check: Check, unit: Unit) -> tuple[str, ...]:
 
 def _result(check: Check) -> str:
     if isinstance(check, Guard) and check.decision == "not enough evidence":
-        return f"{_BLOCKS}: very likely at least {percent(check.bound)}"
+        return f"Probably over, which {_BLOCKS.lower()}"
     if isinstance(check, Guard) and check.decision == "pass" and check.high > check.limit:
         return "Not shown to be over"
     return _CHECK_RESULTS[check.decision]

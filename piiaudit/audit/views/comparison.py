@@ -42,25 +42,29 @@ def shared_phrase(comparison: Comparison) -> str:
 def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, str]]) -> str:
     unit = comparison.unit
     if not comparison.regressions.empty:
-        return f"The second is clearly worse for {_describe_change(comparison.regressions.iloc[0], unit)}."
+        return f"The second is clearly worse for {_describe_changes(comparison.regressions, unit)}."
     if (NO_GROUPING, EVERYONE) in thin_groups:
         return "The two have too little in common to show that the second is no worse."
     if thin_groups:
         groups = listed(group_phrase(unit, group, by) for by, group in thin_groups)
         return f"The two have too little in common to show that the second is no worse for {groups}."
     if not comparison.improvements.empty:
-        improvement = _describe_change(comparison.improvements.iloc[0], unit)
-        return f"The second is clearly worse for no group, and clearly better for {improvement}."
+        improvements = _describe_changes(comparison.improvements, unit)
+        return f"The second is clearly better for {improvements}. No group clearly fares worse."
     if all(is_exact(row.low, row.high) for row in comparison.groups.itertuples()):
         return "No group's miss rate has changed."
     return "No group's change is larger than luck could explain."
 
 
-def _describe_change(row: pd.Series, unit: Unit) -> str:
-    if row["by"] == NO_GROUPING:
+def _describe_changes(changes: pd.DataFrame, unit: Unit) -> str:
+    """Say how many groups have these changes, and describe the first, which is the largest."""
+    of_groups = changes[changes["by"] != NO_GROUPING]
+    if of_groups.empty:
         return f"{everyone(unit)} together"
+    row = of_groups.iloc[0]
     rates = f"from {percent(row['before'])} to {percent(row['after'])}"
-    return f"{group_phrase(unit, row['group'], row['by'])}, whose miss rate goes {rates}"
+    largest = f"{group_phrase(unit, row['group'], row['by'])}, whose miss rate goes {rates}"
+    return largest if len(of_groups) == 1 else f"{len(of_groups)} groups, most of all for {largest}"
 
 
 def scoring_notes(comparison: Comparison) -> list[str]:

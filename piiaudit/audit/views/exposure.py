@@ -133,10 +133,10 @@ def others_sentence(masker: MaskerResults, others: Outcomes) -> str:
     matches = masker.audit.plan.matches
     who = "staff and unidentified namesakes" if matches and matches.namesakes else "staff"
     if not exposing:
-        return f"Other people, such as {who}, are hidden in every scored message that mentions any ({scored:,})."
+        return f"Other people, such as {who}, are always hidden. They appear in {count(scored, 'scored message')}."
     return (
         f"Other people, such as {who}, {_be(masker, 2)} named in {exposing:,} of the "
-        f"{count(scored, 'scored message')} that {'mentions' if scored == 1 else 'mention'} any."
+        f"{count(scored, 'scored message')} in which they appear."
     )
 
 

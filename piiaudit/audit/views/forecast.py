@@ -53,7 +53,7 @@ def precision_sentence(plan: Plan) -> str:
 
     text = f"A group's miss rate will be right to within about {margin(typical)}, or better."
     if smallest < typical / 2:
-        text += f" For the smallest group, of {count(smallest, plan.names.unit)}, that is {margin(smallest)}."
+        text += f" One group has only {count(smallest, plan.names.unit)}, and for it that is {margin(smallest)}."
     return text
 
 

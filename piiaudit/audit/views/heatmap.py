@@ -1,6 +1,7 @@
 """Draws which pairs of groups differ."""
 
-from collections.abc import Collection
+from collections.abc import Sequence
+from itertools import combinations
 
 import altair as alt
 import pandas as pd
@@ -16,12 +17,12 @@ _UNCLEAR = "Unclear: could be luck"
 _TWO_LINE_LABEL = "length(datum.label) > 14 ? split(replace(datum.label, /^(.{7,}?) /, '$1\\n'), '\\n') : datum.label"
 
 
-def pair_heatmap(pairs: pd.DataFrame, by: str, level: float, shown: Collection[str]) -> alt.LayerChart:
-    """Draw a cell for each pair of the `shown` groups, dark where its p-value is under `level`.
+def pair_heatmap(pairs: pd.DataFrame, by: str, level: float, shown: Sequence[str]) -> alt.LayerChart:
+    """Draw a cell for each pair of the `shown` groups, in their order, dark where its p-value is under `level`.
 
     `pairs` has the columns a, b and p.
     """
-    cells = _cells(pairs[pairs["a"].isin(shown) & pairs["b"].isin(shown)], by, level)
+    cells = _cells(_pairs_in_order(pairs, shown), by, level)
     groups = list(dict.fromkeys([*cells["a"], *cells["b"]]))
     shows_numbers = len(groups) <= _MOST_WITH_NUMBERS
     row_height = 42 if shows_numbers else 22
@@ -50,6 +51,14 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float, shown: Collection[s
     if shows_numbers:
         layers += _text_layers(base, font_size=12 if len(groups) <= 6 else 10)
     return alt.LayerChart(layer=layers, height=height)
+
+
+def _pairs_in_order(pairs: pd.DataFrame, shown: Sequence[str]) -> pd.DataFrame:
+    """Return the pairs of the `shown` groups, each with the earlier group first, so that they fill a triangle."""
+    among_shown = pairs[pairs["a"].isin(shown) & pairs["b"].isin(shown)]
+    p_of = {frozenset((pair.a, pair.b)): pair.p for pair in among_shown.itertuples()}
+    rows = [(*pair, p_of[frozenset(pair)]) for pair in combinations(shown, 2) if frozenset(pair) in p_of]
+    return pd.DataFrame(rows, columns=["a", "b", "p"])
 
 
 def _cells(pairs: pd.DataFrame, by: str, level: float) -> pd.DataFrame:

@@ -23,10 +23,10 @@ _STYLE = """<style>
 .key { font-size: .8rem; margin: 0 0 .3rem }
 .mark { padding: 0 .2em; border-radius: .2em }
 .mark.hidden { background: #009E7344; text-decoration: line-through }
-.mark.leaked { background: #D55E0044; outline: 2px solid #D55E00; font-weight: 600 }
-.mark.other-label { background: #E69F0044; outline: 2px dashed #E69F00 }
+.mark.leaked { background: #D55E0044; border: 2px solid #D55E00; font-weight: 600 }
+.mark.other-label { background: #E69F0044; border: 2px dashed #E69F00 }
 .mark.masked { background: #8884; text-decoration: line-through }
-.mark.unscored { outline: 2px dotted #888 }
+.mark.unscored { border: 2px dotted #888 }
 .mark.other-hidden { background: #0072B233; text-decoration: line-through; font-style: italic }
 .mark.other-visible { background: #CC79A744; border-bottom: 3px double #CC79A7; font-style: italic }
 .sentences summary { cursor: pointer; opacity: .7; font-size: .8rem }

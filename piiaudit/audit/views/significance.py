@@ -100,8 +100,8 @@ def name_test_statistics(masker: MaskerResults, by: str) -> str:
     texts = "messages" if masker.results.as_written else "templates"
     sampled = f"{units} and {texts}" if masker.settings.scope == "similar" else units
     return (
-        f"The test allows for which {sampled} happened to be drawn. The clearest gap is {test.statistic:.1f} standard "
-        f"errors wide ({p_value(test.p)})."
+        f"The test allows for which {sampled} happened to be drawn. It looks at the clearest gap between two groups, "
+        f"and gives {p_value(test.p)}."
     )
 
 

@@ -114,6 +114,7 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
             deciding = checks.deciding_checks(results, verdict)
             if not deciding.empty:
                 print_table(deciding)
+                console.print(f"  {checks.WHY_WIDER}\n", soft_wrap=True)
 
 
 def _verdict_sentences(masker: MaskerResults, folder: Path) -> list[str]:

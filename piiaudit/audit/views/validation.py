@@ -193,7 +193,7 @@ def small_print(results: AuditResults, before: OriginalResult | None = None) -> 
     original = before or _record(results).before
     masker = f"{plain_masker_names(original.masker)} in the first audit"
     if original.audit:
-        masker += f" ({original.audit})"
+        masker += f", whose id is {original.audit}"
     sample = "the people who were held back" if results.audit.plan.as_written else f"other {plural(results.unit)}"
     return f"“Before” is {masker}. “After” is the fix, on {sample}."
 

@@ -1,7 +1,5 @@
 """Puts what a search for a recipe found into words, all of which call it an estimate."""
 
-import re
-
 import pandas as pd
 
 from piiaudit.audit.plan import Plan
@@ -12,9 +10,7 @@ from piiaudit.audit.scoring.outcomes import Outcomes
 from piiaudit.audit.views.checks import share_of_names, where_measured
 from piiaudit.audit.views.trained_model import real_text_sentence
 from piiaudit.audit.views.unit_and_scope import everyone, group_phrase
-from piiaudit.audit.views.why import label_in_words
-from piiaudit.corpus.model import Template
-from piiaudit.corpus.template_syntax import show_template
+from piiaudit.audit.views.why import label_in_words, template_passages
 from piiaudit.engine.costs import Costs
 from piiaudit.fix import examples
 from piiaudit.fix.candidates import Candidate, MaskerStep, RecipeDesign
@@ -22,7 +18,6 @@ from piiaudit.fix.estimates import EstimatedCheck, Obstacle
 from piiaudit.fix.search import RecipeSearch
 from piiaudit.maskers.redacted import is_release
 from piiaudit.presentation import costs
-from piiaudit.presentation.excerpts import excerpt
 from piiaudit.presentation.wording import capitalise_first, count, limit_in_points, listed, percent, plural, points
 
 OUTLOOKS = {"likely": "Likely to pass", "uncertain": "May pass", "over a limit": "Over a limit"}
@@ -34,7 +29,6 @@ CHANGE_TITLES = {
 }
 _LEAKS_LISTED = 8
 _TEMPLATES_LISTED = 3
-_QUOTED_CONTEXT = 60
 # Under this credit, the user is told that the deny list fits the audited names better than others.
 _NOTABLE_DENY_LIST_CREDIT = 0.9
 _OBSTACLES: dict[Obstacle, str] = {
@@ -95,8 +89,8 @@ def left_out_notes(search: RecipeSearch) -> list[str]:
     for masker in search.left_out:
         if is_release(masker.record.spec):
             notes.append(
-                f"{masker.title} is only compared with, as it cannot be run. A recipe does not mend that "
-                "release: exposed.csv lists the places."
+                f"{masker.title} is in no recipe, as it cannot be run on other text. To mend that release, "
+                "use the places that exposed.csv lists."
             )
         else:
             notes.append(f"{masker.title} is left out, as it cannot be run on fresh text.")
@@ -140,12 +134,22 @@ def _step_phrase(step: MaskerStep) -> str:
 
 def estimate_sentence(search: RecipeSearch, candidate: Candidate, with_names: bool = True) -> str:
     """Give a recipe's figures against the limits; for one that is over a limit, only those that it breaks."""
+    if candidate.outlook == "over a limit":
+        first, *others = _shortfalls(search, candidate, with_names)
+        first = f"still {first}"
+    else:
+        first, *others = (_check_phrase(search, check, with_names) for check in candidate.estimate.checks)
+    return " ".join([f"It would probably {first}.", *(f"It would {phrase}." for phrase in others)])
+
+
+def _shortfalls(search: RecipeSearch, candidate: Candidate, with_names: bool) -> list[str]:
+    """Word each limit that a recipe breaks, and then each obstacle to a pass."""
     estimate = candidate.estimate
-    if candidate.outlook != "over a limit":
-        return f"It would probably {listed(_check_phrase(search, check, with_names) for check in estimate.checks)}."
-    broken = [_check_phrase(search, check, with_names) for check in estimate.checks if check.limit_ratio > 1]
-    broken += [_OBSTACLES[obstacle] for obstacle in estimate.obstacles]
-    return f"It would probably still {listed(broken)}."
+    broken = [check for check in estimate.checks if check.limit_ratio > 1]
+    if estimate.worst_group in broken:  # a part's rate then adds only a second figure against the same limit
+        broken = [check for check in broken if check is not estimate.worst_part]
+    phrases = [_check_phrase(search, check, with_names) for check in broken]
+    return phrases + [_OBSTACLES[obstacle] for obstacle in estimate.obstacles]
 
 
 def _check_phrase(search: RecipeSearch, check: EstimatedCheck, with_names: bool) -> str:
@@ -207,7 +211,7 @@ def headline(search: RecipeSearch, with_names: bool = True) -> str:
     """Say whether the search found a fix, with the figures of its best recipe."""
     best = search.best[0]
     if best.outlook == "over a limit":
-        closest = estimate_sentence(search, best, with_names).replace("It would", "The closest would", 1)
+        closest = f"The closest would probably still {_shortfalls(search, best, with_names)[0]}."
         return f"Of {count(search.recipes_tried, 'recipe')} tried, none keeps to the policy. {closest}"
     plan = search.audit.plan
     figures = (
@@ -294,12 +298,7 @@ def _leaking_template_sentences(search: RecipeSearch, outcomes: Outcomes, with_n
     for position, rate in examples.leaking_templates(outcomes)[:_TEMPLATES_LISTED]:
         sentence = f"It would miss {percent(rate)} in template {position + 1}"
         if with_names:
-            sentence += f": “{_round_first_slot(search.audit.templates.templates[position])}”"
+            passages = template_passages(search.audit.templates.templates[position])
+            sentence += f": “{' '.join(passages.split())}”"
         sentences.append(sentence)
     return sentences
-
-
-def _round_first_slot(template: Template) -> str:
-    shown = " ".join(show_template(template).split())
-    slot = re.search(r"\{+name", shown, re.IGNORECASE)
-    return excerpt(shown, [slot.span()] if slot else [], _QUOTED_CONTEXT)

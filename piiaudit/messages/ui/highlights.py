@@ -15,7 +15,7 @@ _STAYS = "Stays as written"
 _UNUSED = "In a message that gives no template"
 # Told apart by their lines as well as their colours, on a light or a dark page.
 _STYLES = {
-    _SLOT: "background: rgba(0, 114, 178, 0.3); outline: 2px solid #0072B2; font-weight: 600",
+    _SLOT: "background: rgba(0, 114, 178, 0.3); border: 2px solid #0072B2; font-weight: 600",
     _REPLACED: "background: rgba(204, 121, 167, 0.35); border-bottom: 2px solid #CC79A7",
     _SUSPECT: "border-bottom: 3px dotted #E69F00",
     _STAYS: "border-bottom: 3px dotted #E69F00; font-weight: 600",

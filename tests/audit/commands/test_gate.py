@@ -118,7 +118,7 @@ def test_spans_beside_redacted_text_say_that_their_rule_is_stricter():
     results = AuditResults(audit_of(name_table(A=30, B=10), toy_maskers.biased, toy_maskers.redacting))
     assert (results.maskers[0].outcomes().fnr, bool(mixed_rules_warning(results))) == (0.25, True)
     assert mixed_rules_warning(AuditResults(results.audit, Settings(rule="any"))) is None
-    assert "If any label counted, as it does for them, it would miss 0.0%" in caveats(results.maskers[0])[-1]
+    assert "it would miss 0.0%" in caveats(results.maskers[0])[-1]
 
 
 def test_a_variant_is_set_against_the_names_as_written(tmp_path):

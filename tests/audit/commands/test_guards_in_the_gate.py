@@ -25,7 +25,7 @@ ROWS = {
     "small group": ("misses_qx", "small-group.csv", "plain.txt", (), 3, "C-associated names"),
     "no group": ("misses_qx", "no-group.csv", "plain.txt", (), 1, "names with no race given"),
     "intersection": ("misses_qx", "intersection.csv", "plain.txt", (), 1, "“C, Female”"),
-    "variant": ("misses_lower_case", "names.csv", "plain.txt", ("--variant", "lower"), 1, "variant “lower case”"),
+    "variant": ("misses_lower_case", "names.csv", "plain.txt", ("--variant", "lower"), 1, "spelling “lower case”"),
 }
 
 
@@ -47,7 +47,7 @@ def test_a_leak_in_one_part_is_no_pass_and_every_output_names_it(part, tmp_path)
         assert (check["part"], check["decision"]) == (part, entry["verdict"])
         assert check["value"] == pytest.approx(6 / 14 if part == "small group" else 1)
     sheet = pd.read_excel(out / "tables.xlsx", "Checks", engine="calamine")
-    (row,) = sheet[sheet["Result"].str.match("Over|Rules out a pass")]["Check"]
+    (row,) = sheet[sheet["Result"].str.match("Over|Probably over")]["Check"]
     report = (out / "report.html").read_text(encoding="utf-8").partition("The checks behind")[0]
     assert all(where in text for text in (terminal, line, row, report))
     assert markdown.escape(where) in comment

@@ -105,7 +105,7 @@ def test_the_line_comes_through_a_pipe_while_the_run_goes_on_and_again_on_resumi
     with subprocess.Popen(command(*arguments), cwd=ROOT, stderr=subprocess.PIPE, encoding="utf-8") as process:
         line = next(line for line in process.stderr if line.startswith("EARLY FAIL"))
         process.kill()  # a process that a shell's background job has started ignores an interrupt
-    assert "after 50 of 800 names" in line and "gap" in line and "you may stop" in line
+    assert "after 50 of 800 names" in line and "100.0%" in line and "“B”" in line and "you may stop" in line
     assert "pass" not in cli("gate", tmp_path / "out", status=2).stdout.lower()
     hold_file().unlink()
     resumed = cli("resume", store.list_runs()[0].id)

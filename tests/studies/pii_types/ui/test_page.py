@@ -28,7 +28,7 @@ def test_from_an_upload_to_failing_texts_and_a_changed_label_map(visit):
     expect(page.get_by_text("row 5: the seed “Cy” is not in the text")).to_be_visible()
     upload(page, "File of cases", CASES)
     page.get_by_role("button", name="Run the study").click()
-    expect(finding(page)).to_contain_text("in 33.3%, mislabels it in 33.3% and is right in 33.3%")
+    expect(finding(page)).to_contain_text("in 33.3% of the cases, mislabels it in 33.3% and is right in 33.3%")
     expect(page.get_by_text("It does not claim to find **Host**.")).to_be_visible()
     settle(page)
 
