@@ -1,4 +1,4 @@
-"""Records the example that the app opens on, with its trained fix. It takes about half an hour on two cores.
+"""Records the example that the app opens on, with its trained fix. It takes half an hour or more on two cores.
 
 python scripts/record_example.py FOLDER
 

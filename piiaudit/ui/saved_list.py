@@ -49,7 +49,7 @@ def what_sets_apart(facts: Mapping[str, str], namesakes: Sequence[Mapping[str, s
     if keys := _differing_keys(facts, namesakes):
         # The row shows the maskers anyway.
         differences = ["its maskers" if key == "maskers" else facts[key] for key in keys]
-        sentences.append(f"Unlike others with this title, it has: {'; '.join(differences)}.")
+        sentences.append(f"Unlike the similar ones, it has: {'; '.join(differences)}.")
     if namesakes.count(facts) > 1:
         sentences.append("Another has the same set-up.")
     return " ".join(sentences)

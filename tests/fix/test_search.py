@@ -69,6 +69,7 @@ def test_hiding_everything_is_no_fix_and_the_closest_recipe_is_described():
     assert "hide 100.0% of the other text (the limit is 20%)" in wording.headline(search)
     search = search_of(toys.only_a)
     assert "miss 100.0% of names whose team is “B”" in wording.headline(search)
+    assert "gap" not in wording.headline(search) and "gap" in wording.estimate_sentence(search, search.best[0])
     assert wording.leak_sentences(search, search.best[0].recipe)[0].startswith(
         "200 names would still be missed, most often Bu"
     )

@@ -50,7 +50,7 @@ def _change_for_groups(comparison: Comparison, thin_groups: Sequence[tuple[str, 
         return f"The two have too little in common to show that the second is no worse for {groups}."
     if not comparison.improvements.empty:
         improvements = _describe_changes(comparison.improvements, unit)
-        return f"The second is clearly better for {improvements}. No group clearly fares worse."
+        return f"The second is clearly better for {improvements}. No group fares clearly worse."
     if all(is_exact(row.low, row.high) for row in comparison.groups.itertuples()):
         return "No group's miss rate has changed."
     return "No group's change is larger than luck could explain."

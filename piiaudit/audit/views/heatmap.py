@@ -32,10 +32,12 @@ def pair_heatmap(pairs: pd.DataFrame, by: str, level: float, shown: Sequence[str
     else:
         x_axis = alt.Axis(title=None, labelOverlap=False, labelAngle=-30, labelLimit=220)
         height += 80
+    y_labels = _TWO_LINE_LABEL if shows_numbers else "datum.label"
+    y_axis = alt.Axis(title=None, labelLimit=220, labelOverlap=False, labelExpr=y_labels)
 
     base = alt.Chart(cells).encode(
         x=alt.X("a:N", sort=groups, axis=x_axis),
-        y=alt.Y("b:N", sort=groups, axis=alt.Axis(title=None, labelLimit=220, labelOverlap=False)),
+        y=alt.Y("b:N", sort=groups, axis=y_axis),
         tooltip=[
             alt.Tooltip("a:N", title="Group"),
             alt.Tooltip("b:N", title="Against"),

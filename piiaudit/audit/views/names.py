@@ -222,7 +222,7 @@ def senses_headline(name: str, senses: Sequence[Sense]) -> str:
     if headwords == [name.lower()]:
         return f"“{name}” is also an ordinary word. WordNet, a dictionary, gives it {meanings} other than a person."
     return (
-        f"“{name}” can be read as {listed_in_quotes(headwords)}. WordNet, a dictionary, has {meanings} for that other "
+        f"“{name}” can be read as {listed_in_quotes(headwords)}. So WordNet, a dictionary, gives it {meanings} other "
         "than a person."
     )
 

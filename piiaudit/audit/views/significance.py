@@ -121,11 +121,9 @@ def template_test_statistics(masker: MaskerResults, by: str) -> str:
 
 def level_sentence(results: AuditResults) -> str:
     """Say under which p-value a difference counts as real."""
-    planned = count(round(results.settings.alpha / results.level), "planned test")
-    return (
-        f"A difference counts as real if its p-value is under {format_level(results.level)}, which is "
-        f"{results.settings.alpha:g} divided by the {planned}."
-    )
+    planned = round(results.settings.alpha / results.level)
+    divided = f", which is {results.settings.alpha:g} divided by the {planned:,} planned tests" if planned > 1 else ""
+    return f"A difference counts as real if its p-value is under {format_level(results.level)}{divided}."
 
 
 def disagreement(masker: MaskerResults, by: str) -> str | None:

@@ -28,7 +28,7 @@ class NameReading(Reading):
     name: tuple[str, ...]
 
     def sentence(self, with_names: bool = True) -> str:
-        """Sum up the reading, as in "120 people from Employee Name, grouped by Gender"."""
+        """Sum up the reading, as in "120 people from the column Name, grouped by Gender"."""
         shown = self._shown_headings(with_names)
 
         def listed(role: Role) -> str:
@@ -41,7 +41,8 @@ class NameReading(Reading):
         elif self.having("count") or self.having("share"):
             what = f"{counted(self.rows, 'row')} of names"
         phrases: dict[Role, str] = {"count": "with counts from", "share": "with shares from", "group": "grouped by"}
-        clauses = [f"{what} from {' + '.join(shown[heading] for heading in self.name)}"]
+        columns = "the column" if len(self.name) == 1 else "the columns"
+        clauses = [f"{what} from {columns} {' + '.join(shown[heading] for heading in self.name)}"]
         clauses += [f"{phrase} {listed(role)}" for role, phrase in phrases.items() if self.having(role)]
         if not self.having("group") and not self.having("share"):
             clauses.append("in no groups")

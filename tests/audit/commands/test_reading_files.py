@@ -11,7 +11,7 @@ from tests.building import ROOT, cli
 from tests.toy_maskers import spec
 
 CASES = ROOT / "tests" / "cases" / "names"
-SENTENCE = "120 people from Employee Name, grouped by Gender."
+SENTENCE = "120 people from the column Employee Name, grouped by Gender."
 
 
 @pytest.fixture
@@ -56,7 +56,7 @@ def test_a_passage_studys_set_takes_the_same_choices(sales):
     chosen = f"{sales}?name=Employee+Name&count=&encoding=mac-roman:F"
     rosters = name_sets.load_rosters([chosen])
     assert rosters.by_spec[chosen].people == (("Omar", "Muñoz"),)
-    assert "2 people from Employee Name" in rosters.notes[0]
+    assert "2 people from the column Employee Name" in rosters.notes[0]
     path = str(CASES / "last_first120.txt")
     people = name_sets.load_rosters([path]).by_spec[path].people
     assert ("Sara", "Wong") in people

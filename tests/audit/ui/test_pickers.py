@@ -59,7 +59,7 @@ def test_columns_can_be_changed(app):
     paste(app, "n", "first name,surname,team,site\nADAEZE,OBI,a,x\nWEIMIN,LI,b,y")
     assert names_of(app) == [["Adaeze Obi", "a", "x"], ["Weimin Li", "b", "y"]]
     summary = next(block.value for block in app.markdown if block.value.startswith("**"))
-    assert "2 people from first name \\+ surname\\, grouped by team and site" in summary
+    assert "2 people from the columns first name \\+ surname\\, grouped by team and site" in summary
     assert app.dataframe[0].value.to_numpy().tolist() == names_of(app)
     control(app.multiselect, "Name").unselect("surname").run()
     control(app.multiselect, "Groups").set_value(["site"]).run()
@@ -173,7 +173,7 @@ def test_uploads_in_the_browser(page):
     expect(main).to_contain_text("Sheet “$Boys$”; headings in row 1.")
 
     upload_bytes(page, "File of names", "hostile.csv", HOSTILE.encode())
-    expect(main).to_contain_text("4 names from name, grouped by a.b[0] and **column**.")
+    expect(main).to_contain_text("4 names from the column name, grouped by a.b[0] and **column**.")
     expect(main).to_contain_text("counted in none of them: “**x**” (“=1+1”, “$a$”)")
     expand(page, "More ways to correct this")
     expect(main.locator("table.words")).to_contain_text("**column**")

@@ -8,8 +8,10 @@ import pytest
 import scikit_posthocs
 
 from piiaudit.audit.results.audit_results import AuditResults
-from piiaudit.audit.views import many_groups, summary
-from tests.building import audit_of, made_up
+from piiaudit.audit.results.compare import compare
+from piiaudit.audit.views import comparison, heatmap, many_groups, summary
+from piiaudit.presentation.wording import p_value
+from tests.building import audit_of, made_up, outcomes_of
 from tests.toy_maskers import erratic
 
 
@@ -37,6 +39,25 @@ def test_nemenyis_p_values_for_many_groups_are_those_of_scikit_posthocs(crowded)
     assert list(test.pairs["p"]) == pytest.approx(
         [expected.loc[a, b] for a, b in test.pairs[["a", "b"]].values], rel=1e-4
     )
+
+
+def test_a_heatmap_is_a_triangle_in_the_order_shown_with_each_pairs_own_p_value():
+    pairs = pd.DataFrame([("A", "B", 0.2), ("A", "C", 0.01), ("A", "D", 0.5), ("B", "C", 0.3)], columns=["a", "b", "p"])
+    cells = heatmap.pair_heatmap(pairs, "team", 0.05, ["C", "A", "B"]).data
+    assert cells[["a", "b", "p", "differ"]].values.tolist() == [
+        ["C", "A", p_value(0.01), True],
+        ["C", "B", p_value(0.3), False],
+        ["A", "B", p_value(0.2), False],
+    ]
+
+
+def test_a_comparison_counts_the_groups_that_changed_and_names_the_largest_change():
+    hidden, missed = np.zeros((40, 2)), np.ones((40, 2))
+    before = outcomes_of(A=hidden, B=hidden, C=hidden)
+    after = outcomes_of(A=np.tile([0, 1], (40, 1)), B=missed, C=hidden)
+    worse = comparison.headline(compare(before, after, ["team"]), "Old", "New")
+    assert "worse for 2 groups" in worse and "“B”" in worse and "“A”" not in worse
+    assert "better for 2 groups" in comparison.headline(compare(after, before, ["team"]), "New", "Old")
 
 
 def test_the_listed_pairs_have_each_groups_clearest_one(crowded):
