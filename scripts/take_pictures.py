@@ -13,15 +13,14 @@ from tests import browser
 
 IMAGES = APP_ROOT / "docs" / "images"
 WINDOW_HEIGHT = 1000
-# The page without its side bar, which would be the same in every picture.
-MAIN_AREA = {"x": 290, "y": 40, "width": 960, "height": 680}
 
 
 def save(page: Page, name: str) -> None:
     browser.settle(page)
     page.evaluate("document.activeElement.blur()")
     page.mouse.move(0, 0)
-    page.screenshot(path=IMAGES / name, clip=MAIN_AREA)
+    # The side bar is left out, since it would be the same in every picture.
+    page.screenshot(path=IMAGES / name, clip={"x": 290, "y": 40, "width": 960, "height": 680})
 
 
 def main() -> None:
