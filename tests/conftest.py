@@ -26,6 +26,7 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"browser", "public_data"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    items.sort(key=lambda item: not item.get_closest_marker("longest"))
     gc.freeze()  # what has been imported stays
 
 

@@ -52,12 +52,12 @@ def test_a_further_masker_and_a_deny_list_lead_to_a_validation(visit, tmp_path):
     for _ in range(2):
         page.keyboard.press("Backspace")
         settle(page)
-    maskers.locator("input").fill("many languages")
-    page.get_by_role("option", name="many languages").first.click()
+    maskers.locator("input").fill("multilingual")
+    page.get_by_role("option", name="multilingual").first.click()
     page.keyboard.press("Escape")
     settle(page)
     click(page, "Add to the search")
-    expect(page.get_by_test_id("stRadio").first).to_contain_text("many languages")
+    expect(page.get_by_test_id("stRadio").first).to_contain_text("multilingual")
 
     page.get_by_role("tab", name="A deny list").click()
     upload_bytes(page, "The deny list", "customers.txt", "\n".join(customers["name"]).encode())

@@ -64,7 +64,7 @@ def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home,
         expect(bob.get_by_text("Uploaded files")).to_be_hidden()
 
         ann.goto(f"{url}/saved_audits")
-        expect(finding(ann)).to_have_text("You have 1 saved run.")
+        expect(finding(ann)).to_have_text("You have 1 saved audit.")
         # The upload, and the audit's copy of what it read.
         expect(ann.get_by_text("2 uploaded or pasted files")).to_be_visible()
         ann.get_by_role("button", name="Delete").first.click()

@@ -55,15 +55,19 @@ def python(arguments, folder):
 
 
 def walk_through(name, folder):
-    """Run a walk-through's commands in order, and check the output and the files that it quotes."""
+    """Run a walk-through's commands in order, and check the output and the files that it quotes.
+
+    Return what each block of Python printed.
+    """
     output = ""
+    printed = []
     for language, block in BLOCK.findall((ROOT / "docs/walkthroughs" / name).read_text("utf-8")):
         if language == "text":
             assert " ".join(block.split()) in " ".join(output.split())
         elif language == "csv":
             assert any(block in file.read_text("utf-8-sig") for file in folder.glob("*/*.csv"))
         elif language == "python":
-            output = python(["-c", block], folder)
+            printed.append(python(["-c", block], folder))
         else:
             output = ""
             for line in block.splitlines():
@@ -79,6 +83,7 @@ def walk_through(name, folder):
                     status = int(line.partition("# exits with ")[2] or 0)
                     done = cli(*arguments, status=status, cwd=folder, process="python:" in line)
                     output += done.stderr + done.stdout
+    return printed
 
 
 @pytest.mark.slow
@@ -95,7 +100,10 @@ def test_checking_a_real_release(tmp_path):
 
 
 @pytest.mark.slow
+@pytest.mark.longest
 def test_from_a_fail_to_a_trained_fix_in_ci(tmp_path, public_data, monkeypatch):
     monkeypatch.setattr(plan, "STEPS", 200)  # a quarter of the training is enough for short chat
-    walk_through("trained-fix.md", tmp_path)
+    printed = walk_through("trained-fix.md", tmp_path)
     assert (tmp_path / "name-masker/results/summary.json").is_file()
+    (masked,) = printed
+    assert "[hidden]" in masked and "oluwaseun" not in masked and "about the" in masked

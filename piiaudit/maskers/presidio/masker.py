@@ -19,7 +19,7 @@ from piiaudit.maskers.spacy_pipeline import pipelines
 from piiaudit.maskers.spec import Spec
 from piiaudit.maskers.subprocess_worker.interpreter import PYTHON, named_in
 
-_LANGUAGES_IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "many languages"}
+_LANGUAGES_IN_THE_APP = {"de": "German", "es": "Spanish", "fr": "French", "xx": "multilingual"}
 
 
 def _is_unconfigured(spec: Spec) -> bool:

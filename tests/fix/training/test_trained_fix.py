@@ -31,7 +31,7 @@ def labelled_text(tmp_path, monkeypatch):
     return tmp_path / "mail.conll"
 
 
-def test_the_command_trains_a_model_proves_it_and_hands_it_over(labelled_text, public_data, tmp_path):
+def test_the_command_trains_a_model_validates_it_and_hands_it_over(labelled_text, public_data, tmp_path):
     cli("run", *OPTIONS, "--out", tmp_path / "first")
     done = cli("fix", tmp_path / "first", "--train", "--real-text", labelled_text, *LIMITS, "--out", tmp_path / "out")
     assert "12 names. There it misses 0.0%" in " ".join(done.stdout.split())
