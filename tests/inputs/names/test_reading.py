@@ -75,7 +75,7 @@ def test_the_people_listed_are_read_and_grouped_by_gender_alone(file, name):
         expected = [[row[name], row["Gender"]] for row in csv.DictReader(lines)]
     names = read_names(CASES / "names" / file)
     assert names.listing().to_numpy().tolist() == expected
-    assert names.reading.sentence() == f"120 people from {name}, grouped by Gender."
+    assert names.reading.sentence() == f"120 people from the column {name}, grouped by Gender."
 
 
 def test_last_comma_first_is_one_name():
