@@ -80,9 +80,9 @@ def _show_notes(masker: MaskerResults) -> None:
 
 def _show_checks(masker: MaskerResults, verdict: Verdict) -> None:
     with st.expander("The checks behind this verdict"):
-        st.caption(f"{checks.ABOUT_CHECKS} The download has the other checks too.")
         all_checks = checks.all_checks_table(masker.results, verdict)
         deciding = checks.deciding_checks(masker.results, verdict)
+        st.caption(f"{checks.about_checks([deciding])} The download has the other checks too.")
         widgets.table(deciding, f"checks {masker.position + 1}", download=all_checks)
 
 

@@ -15,6 +15,7 @@ from piiaudit.corpus.model import Unit
 from piiaudit.corpus.variants import VARIANTS
 from piiaudit.presentation.palette import group_label, grouping_label
 from piiaudit.presentation.wording import (
+    EXACT,
     count,
     limit_in_percent,
     limit_in_points,
@@ -27,12 +28,6 @@ from piiaudit.presentation.wording import (
 )
 
 WHY_WIDER = "The checks have wider intervals than the miss rates elsewhere, because all of them must be right at once."
-ABOUT_CHECKS = (
-    "For each limit, this shows the figure that comes closest to breaking it. The true figure very likely lies in the "
-    "interval. So a limit is broken if the whole interval is over it, and kept if the whole interval is within it. "
-    f"{WHY_WIDER} A small part of the audit, such as one language, counts against a masker only if it is probably over "
-    "the limit."
-)
 
 _BLOCKS = "Rules out a pass"
 _CHECK_RESULTS = {"pass": "Within the limit", "fail": "Over the limit", "not enough evidence": "Too close to tell"}
@@ -309,3 +304,20 @@ def deciding_checks(results: AuditResults, verdict: Verdict, *, brief: bool = Fa
     if brief:
         checks = [check for check in checks if not isinstance(check, Guard) or check.decision != "pass"]
     return _table(results, checks, _rows_without_intervals(results, verdict)[:_MOST_PARTS])
+
+
+def has_intervals(table: pd.DataFrame) -> bool:
+    """Tell whether any check in a table is an estimate, and not an exact figure."""
+    return not table["Interval"].isin([EXACT, ""]).all()
+
+
+def about_checks(tables: Iterable[pd.DataFrame]) -> str:
+    """Explain how to read these tables of deciding checks."""
+    opening = "For each limit, this shows the figure that comes closest to breaking it."
+    if not any(has_intervals(table) for table in tables):
+        return f"{opening} These figures are exact, so each is compared directly with its limit."
+    return (
+        f"{opening} The true figure very likely lies in the interval. So a limit is broken if the whole interval is "
+        f"over it, and kept if the whole interval is within it. {WHY_WIDER} A small part of the audit, such as one "
+        "language, counts against a masker only if it is probably over the limit."
+    )

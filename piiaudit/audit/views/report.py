@@ -94,7 +94,8 @@ def verdict_sections(results: AuditResults, title: str = "Verdict") -> list[Sect
         if verdict is not None:
             checks_by_masker[masker.title] = checks.deciding_checks(results, verdict)
     if checks_by_masker:
-        sections.append(Section("The checks behind the verdict", [checks.ABOUT_CHECKS], tables=checks_by_masker))
+        about = checks.about_checks(checks_by_masker.values())
+        sections.append(Section("The checks behind the verdict", [about], tables=checks_by_masker))
     return sections
 
 

@@ -114,6 +114,7 @@ def print_verdicts(results: AuditResults, folder: Path, maskers: Iterable[Masker
             deciding = checks.deciding_checks(results, verdict)
             if not deciding.empty:
                 print_table(deciding)
+            if checks.has_intervals(deciding):
                 console.print(f"  {checks.WHY_WIDER}\n", soft_wrap=True)
 
 

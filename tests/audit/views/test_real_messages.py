@@ -17,7 +17,7 @@ from piiaudit.audit.results.gate import judge
 from piiaudit.audit.results.ranking import rank_maskers
 from piiaudit.audit.results.sentences import passages, scored_targets
 from piiaudit.audit.setup import Settings
-from piiaudit.audit.views import exposure, gate, names, summary, verdicts
+from piiaudit.audit.views import checks, exposure, gate, names, summary, terminal, verdicts
 from piiaudit.audit.views.report import render_report
 from piiaudit.audit.views.workbook import render_workbook
 from piiaudit.corpus import catalog
@@ -102,6 +102,15 @@ def test_a_pass_beside_exposed_people_says_so_and_exact_rates_have_no_interval()
     assert gate.one_line(judge(results, (), None, None)).endswith("1 of 80 people is still named.")
     opening = verdicts.opening_sentences(results.maskers[0])
     assert "2.5%" in opening and "exact" in opening and "interval" not in opening and "luck" not in opening
+
+
+@pytest.mark.parametrize(("settings", "is_estimate"), [(EXACT, False), ({"scope": "similar"}, True)])
+def test_the_intervals_of_checks_are_explained_only_if_there_are_any(settings, is_estimate, capsys, tmp_path):
+    people, messages = one_each({0})
+    results = masker_of(messages, people=people, settings=settings).results
+    terminal.print_verdicts(results, tmp_path)
+    assert (checks.WHY_WIDER in capsys.readouterr().out) == is_estimate
+    assert (checks.WHY_WIDER in render_report(results)) == is_estimate
 
 
 @pytest.mark.parametrize(
