@@ -5,6 +5,7 @@ import re
 import string
 import time
 from collections import defaultdict
+from contextlib import suppress
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import ClassVar
@@ -146,8 +147,24 @@ def cli(*arguments, status=0, cwd=ROOT, env=None, process=False):
     return done
 
 
+def paths_where(folder, holds):
+    """Return the folder and the paths under it for which `holds` is true.
+
+    SQLite removes a database's side files whenever another process closes it, even after a run is marked as done. Their
+    content then moves into a file that may have been read already, so the search starts again.
+    """
+    for _ in range(100):
+        with suppress(FileNotFoundError):
+            return [path for path in (folder, *folder.rglob("*")) if not path.is_symlink() and holds(path)]
+    pytest.fail(f"files in {folder} keep vanishing")
+
+
 def open_to_others(folder):
-    return [path for path in (folder, *folder.rglob("*")) if not path.is_symlink() and path.stat().st_mode & 0o077]
+    return paths_where(folder, lambda path: path.stat().st_mode & 0o077)
+
+
+def files_holding(folder, text):
+    return paths_where(folder, lambda path: path != folder and not path.is_dir() and text.encode() in path.read_bytes())
 
 
 def wait_for(condition, seconds=420):

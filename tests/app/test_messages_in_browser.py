@@ -8,6 +8,7 @@ import pandas as pd
 from playwright.sync_api import expect
 
 from tests.browser import assert_sound, download, expand, finding, go, reload, set_number, settle, upload, upload_bytes
+from tests.building import files_holding
 from tests.messages.test_long_messages import prose
 from tests.messages.test_making import HELPDESK, people_in
 
@@ -84,7 +85,7 @@ def test_an_export_is_reviewed_and_audited_in_both_languages_and_nobody_in_it_is
     uploads = [file.read_text(encoding="utf-8") for file in (home / "uploads").rglob("*") if file.is_file()]
     assert people_in(" ".join([plan, *uploads])) == []
     assert "zandile" not in plan
-    assert not [file for file in home.rglob("*") if file.is_file() and b"Venkataraman" in file.read_bytes()]
+    assert not files_holding(home, "Venkataraman")
 
 
 def test_a_long_message_is_reviewed_only_once_all_of_it_is_shown(visit):

@@ -14,7 +14,7 @@ from piiaudit.audit.results.saved_audit import Audit
 from piiaudit.audit.setup import MessageSource, Setup
 from piiaudit.audit.ui import match_panel, message_setup
 from piiaudit.engine import jobs, store
-from tests.building import ROOT
+from tests.building import ROOT, files_holding
 
 CASE = ROOT / "tests" / "cases" / "as-written"
 PEOPLE = (CASE / "people.csv").read_text(encoding="utf-8")
@@ -76,10 +76,6 @@ def saved_audit(app):
 
 def matches_table(app):
     return next(element.proto.body for element in app.get("html") if "matches" in element.proto.body)
-
-
-def files_holding(home, text):
-    return [file for file in home.rglob("*") if file.is_file() and text.encode() in file.read_bytes()]
 
 
 def test_the_worked_example_is_saved_as_the_command_line_would_and_its_text_goes_nowhere_else(app, home):

@@ -7,13 +7,13 @@ from playwright.sync_api import expect
 
 from piiaudit.engine import store, uploads
 from tests.browser import download, finding, go, new_visitor, serve, settle, upload_bytes
-from tests.building import open_to_others, wait_for
+from tests.building import files_holding, open_to_others, wait_for
 
 NAME = "Quintessa"
 
 
 def holding(folder, word=NAME):
-    return [path for path in folder.rglob("*") if path.is_file() and word.encode() in path.read_bytes()]
+    return files_holding(folder, word)
 
 
 def arguments():

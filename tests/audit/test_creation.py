@@ -18,7 +18,7 @@ from piiaudit.inputs.options import ReadingOptions
 from piiaudit.paths import BUILT_IN
 from piiaudit.studies.passages import design as passages
 from piiaudit.studies.retraining import design as retraining
-from tests.building import ROOT
+from tests.building import ROOT, files_holding
 from tests.toy_maskers import spec
 
 MASKER = spec("nothing")
@@ -32,8 +32,7 @@ def staff():
 
 
 def identifying(home):
-    held = {path: path.read_bytes() for path in home.rglob("*") if path.is_file()}
-    return [path for path, content in held.items() if b"078-05-" in content or b"@corp.example" in content]
+    return files_holding(home, "078-05-") + files_holding(home, "@corp.example")
 
 
 @pytest.mark.parametrize("unit", ["name", "person"])

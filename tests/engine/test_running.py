@@ -13,7 +13,7 @@ from piiaudit.engine import cleanup, jobs, runner, scheduler, store, stored
 from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
-from tests.building import command, name_table, plan_of, wait_for
+from tests.building import command, files_holding, name_table, plan_of, wait_for
 from tests.toy_maskers import spec
 
 
@@ -87,7 +87,7 @@ def test_deleting_keeps_only_the_cached_texts_that_another_audit_uses(damaged, s
         (both.folder / "run.sqlite").write_bytes(b"junk" * 500)
     cleanup.delete(both)
     assert [run.id for run in store.list_runs()] == [one.id]
-    assert not [path for path in home.rglob("*") if path.is_file() and b"Buaab" in path.read_bytes()]
+    assert not files_holding(home, "Buaab")
     assert finished(spec("redacting", version="x"), reuse=True).maskers()[0].reused.count == 40
 
 

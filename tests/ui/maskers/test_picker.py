@@ -8,6 +8,7 @@ from piiaudit.maskers.permissions import ALLOWED_FILE
 from piiaudit.maskers.recorded.sentences import sentence_id
 from piiaudit.maskers.spec import Spec
 from piiaudit.ui import state
+from tests.building import files_holding
 from tests.maskers.conftest import cheap_clients, short_waits, start  # noqa: F401
 from tests.maskers.services import SECRET
 
@@ -107,7 +108,7 @@ def test_the_http_form_reaches_a_service_and_stores_no_secret(open_picker, start
     assert "hid “Sarah Smith”" in said(app.success)
     saved = tomllib.loads(Path(Spec.parse(*app.session_state["specs"]).target).read_text())
     assert saved["reply"] == {"results": "data.results", "redacted": "clean"}
-    assert not any(b"s3cret" in file.read_bytes() for file in home.rglob("*") if file.is_file())
+    assert not files_holding(home, "s3cret")
 
 
 def test_a_results_file_is_tested_on_an_exported_sentence(open_picker, tmp_path):
