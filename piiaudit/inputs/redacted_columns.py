@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 from piiaudit.inputs.messages.record import THREAD, Messages
-from piiaudit.inputs.messages.text_columns import PLACEHOLDER
 
 _ROWS_COMPARED = 100
 _CHARACTERS_COMPARED = 500
@@ -28,16 +27,6 @@ def likely_output_column(messages: Messages) -> str | None:
             alike_rows[heading] = sum(map(_are_alike, texts, cells))
     best = max(alike_rows, key=lambda heading: alike_rows[heading], default=None)
     return best if best is not None and 2 * alike_rows[best] >= len(rows) else None
-
-
-def seem_swapped(messages: Sequence[str], outputs: Sequence[str | None]) -> bool:
-    """Tell whether many messages have more placeholders such as <PERSON> than their output, which should add them."""
-    rows = _sampled_rows(messages)
-    with_fewer = sum(
-        len(PLACEHOLDER.findall(outputs[row] or messages[row])) < len(PLACEHOLDER.findall(messages[row]))
-        for row in rows
-    )
-    return 4 * with_fewer > len(rows)
 
 
 def _sampled_rows(texts: Sequence[str]) -> list[int]:

@@ -244,11 +244,11 @@ def test_the_html_form_of_the_messages_is_not_taken_for_redacted_output(app):
     assert labelled(app.radio, "What is judged").value == "maskers"
 
 
-def test_swapped_columns_are_pointed_out(app):
-    rows = ["text,raw", "<PERSON> wants Adaeze Okafor refunded,Bo Lund wants Adaeze Okafor refunded"]
+def test_swapped_columns_cannot_be_run(app):
+    rows = ["text,raw", "<PERSON> wants Adaeze Okafor refunded,Will Harrow wants Adaeze Okafor refunded"]
     give(app, {"tickets.csv": "\n".join(rows)})
     labelled(app.button, "“text”").click().run()
-    assert "may be swapped" in said(app)
+    assert "seem to be swapped" in said(app) and "--" not in said(app) and "Run the audit" not in labels(app)
 
 
 def test_real_messages_go_to_a_service_only_with_consent_to_these_ones(app, monkeypatch):

@@ -17,11 +17,12 @@ from piiaudit.audit.as_written.ties import MessageTies, Ties
 from piiaudit.audit.match_counts import MatchCounts
 from piiaudit.audit.setup import NO_COLUMN, MessageSource
 from piiaudit.corpus import languages
+from piiaudit.corpus.matcher import NameMatcher
 from piiaudit.corpus.model import NameSet
 from piiaudit.corpus.people import draw, from_rows
 from piiaudit.corpus.people_list import PeopleList
 from piiaudit.errors import InputError
-from piiaudit.inputs.files import quoted
+from piiaudit.inputs.files import encoding_title, is_legacy, quoted
 from piiaudit.inputs.messages.record import Messages
 from piiaudit.inputs.messages.unread import skipping
 from piiaudit.messages.metadata import MessageMetadata, role_of
@@ -47,6 +48,9 @@ class MatchedMessages:
     # For each message. A `row` is one of the table of `names`. A message that is too long has nobody.
     people: Sequence[Sequence[NamedPerson]]
     counts: MatchCounts
+    # With these, the same people can be looked for in each message's redacted output. Annotated text has neither.
+    matcher: NameMatcher | None
+    ties: Sequence[MessageTies]
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,6 +64,7 @@ class _Search:
     ties: Sequence[MessageTies] = ()
     repeated_rows: int = 0
     one_word_people: int = 0
+    matcher: NameMatcher | None = None
 
 
 def is_too_long(text: str) -> bool:
@@ -94,7 +99,9 @@ def match_people(
             found = with_staff_as_other_people(found, ties.of_message)
         kind: _Source = "column" if people is None else "list"
         one_word = sum(map(index.matcher.needs_a_column, range(len(index.people))))
-        search = _Search(kind, index.people, found, columns, ties.of_message, index.repeated_rows, one_word)
+        search = _Search(
+            kind, index.people, found, columns, ties.of_message, index.repeated_rows, one_word, index.matcher
+        )
     messages = _without_crowded(messages, search.people)
     kept = [found if _is_checked(messages, row) else () for row, found in enumerate(search.people)]
     search = replace(search, people=kept)
@@ -104,7 +111,8 @@ def match_people(
     _check_enough(counts, search, messages)
     place = {row: place for place, row in enumerate(rows)} | {OTHER_PERSON: OTHER_PERSON}
     renumbered = [[person._replace(row=place[person.row]) for person in found] for found in kept]
-    return MatchedMessages(messages, metadata, codes, _name_set(search.listed, rows, title), renumbered, counts)
+    names = _name_set(search.listed, rows, title)
+    return MatchedMessages(messages, metadata, codes, names, renumbered, counts, search.matcher, search.ties)
 
 
 def _without_crowded(messages: Messages, people: Sequence[Sequence[NamedPerson]]) -> Messages:
@@ -187,8 +195,17 @@ def _check_enough(counts: MatchCounts, search: _Search, messages: Messages) -> N
     raise InputError(
         f"Hardly anyone was found, so nothing was run: {counts.matched_people:,} of {count(counts.people, 'person')}, "
         f"in {counts.matched_messages:,} of {count(counts.messages, 'message')}. "
-        f"{_likely_cause(counts, search, messages)}"
+        f"{_likely_cause(counts, search, messages)}{_encoding_advice(messages)}"
     )
+
+
+def _encoding_advice(messages: Messages) -> str:
+    """Return a further sentence if the text was read in an encoding from before Unicode, which may be the wrong one."""
+    used = next((str(control.selected) for control in messages.reading.controls if control.field == "encoding"), "")
+    if not used or not is_legacy(used):
+        return ""
+    title = encoding_title(used)
+    return f" The text was read as {title}. If its letters look wrong, choose another in --message-encoding."
 
 
 def _likely_cause(counts: MatchCounts, search: _Search, messages: Messages) -> str:
@@ -214,7 +231,7 @@ def _likely_cause(counts: MatchCounts, search: _Search, messages: Messages) -> s
         )
     if unused := [str(column) for column in columns_of(messages) if role_of(str(column)) == "own"]:
         return (
-            f"The messages seldom have a listed name in full, and {listed_in_quotes(unused)} gives hardly anyone on "
+            f"The messages seldom have a listed name in full, and hardly anyone in {listed_in_quotes(unused)} is on "
             "the list. Add the same ids or addresses to the list, and name their column in --person-column."
         )
     return (

@@ -16,6 +16,7 @@ from piiaudit.audit import creation, release
 from piiaudit.audit.as_written.matching import MatchedMessages, is_too_long, match_people
 from piiaudit.audit.as_written.message_plan import OTHER_PERSON, make_message_plan
 from piiaudit.audit.as_written.message_set import message_templates
+from piiaudit.audit.as_written.swapped_output import refuse_swapped_output
 from piiaudit.audit.plan import Plan, check_grouping
 from piiaudit.audit.release import AlignedRelease
 from piiaudit.audit.setup import NO_LIST, MessageSource, Setup
@@ -164,6 +165,8 @@ def plan_audit(
     setup: Setup, inputs: MessageInputs, matched: MatchedMessages, progress: Progress = silent
 ) -> PreparedAudit:
     """Plan the audit of a set-up that has been through `with_message_defaults`, and align its redacted output."""
+    if inputs.release:
+        refuse_swapped_output(matched, inputs.release.texts)
     drawn, names = _draw(matched.names, setup)
     place = {row: place for place, row in enumerate(drawn)} | {OTHER_PERSON: OTHER_PERSON}
     unsampled = set(range(len(matched.names.table))) - place.keys()

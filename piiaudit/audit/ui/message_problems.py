@@ -20,6 +20,8 @@ APP_WORDS = {
     "with --name-column A+B": "in step 1",
     "Use --redacted-join rows": "Join it by row",
     "Give --redacted-join a heading, or rows": f"Choose another under “{JOIN}”",
+    "--messages or --text-column": "step 2",
+    "--message-encoding": "“Encoding”",
     "--names": "step 1",
     "--redacted": "step 3",
     "--redacted-column": f"“{OUTPUT_COLUMN}”",

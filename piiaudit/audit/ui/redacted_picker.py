@@ -59,16 +59,8 @@ def pick_output(key: str, picked: PickedMessages | None) -> PickedOutput:
         st.caption("The output of any system will do: a column of the messages, a second file or a second folder.")
         return wanted
     if column := _pick_column(f"{key}.{picked.files.version}", picked, likely):
-        output = replace(wanted, release=_read(picked, column, ReleaseChoices(), column), version=column)
-    else:
-        output = _from_files(key, picked, wanted)
-    if output.release and redacted_columns.seem_swapped(picked.messages.texts, output.release.texts):
-        st.warning(
-            "The messages look more redacted than the output does, so the two may be swapped. Step 2 needs the "
-            "originals.",
-            icon=":material/swap_vert:",
-        )
-    return output
+        return replace(wanted, release=_read(picked, column, ReleaseChoices(), column), version=column)
+    return _from_files(key, picked, wanted)
 
 
 def _likely_column(picked: PickedMessages) -> str | None:

@@ -14,7 +14,7 @@ from piiaudit.inputs.nested.levels import Level, Tree
 from piiaudit.inputs.nested.paths import holder_of
 
 # What a masker puts in the place of a name.
-PLACEHOLDER = re.compile(r"[<\[{][A-Z][A-Z_ \d]+[>\]}]|\*{3,}|X{4,}|█+")
+_PLACEHOLDER = re.compile(r"[<\[{][A-Z][A-Z_ \d]+[>\]}]|\*{3,}|X{4,}|█+")
 # Under fewer words than this, under a heading that does not say otherwise, are likelier people's names.
 SENTENCE_WORDS = 3
 _SURELY_TEXT_WORDS = 7
@@ -170,5 +170,5 @@ def _say_the_same(first: str, second: str) -> bool:
 
 def _is_redaction(text: str, original: str) -> bool:
     """Say whether a text has gained a placeholder, and lost a word."""
-    has_gained = len(PLACEHOLDER.findall(html.unescape(text))) > len(PLACEHOLDER.findall(html.unescape(original)))
+    has_gained = len(_PLACEHOLDER.findall(html.unescape(text))) > len(_PLACEHOLDER.findall(html.unescape(original)))
     return has_gained and not set(words_in(original)) <= set(words_in(text))

@@ -299,3 +299,16 @@ def test_a_deny_list_of_the_people_hides_them_but_does_not_pass_for_newcomers(tm
     assert pd.read_csv(tmp_path / "out/exposed.csv").empty
     assert "deny list" in cli("gate", tmp_path / "out", status=3).stdout
     cli("gate", tmp_path / "out", "--closed-list")
+
+
+def test_mail_under_a_wrong_charset_points_to_the_encoding_that_mends_it(tmp_path):
+    (tmp_path / "people.csv").write_text("name,team\nМария Иванова,A\nПётр Смирнов,B\n", encoding="utf-8")
+    (tmp_path / "mail").mkdir()
+    for number, name in enumerate(["Мария Иванова", "Пётр Смирнов"]):
+        head = b"From: desk@example.com\nSubject: Order\nContent-Type: text/plain; charset=iso-8859-1\n\n"
+        body = f"Сегодня {name} просит вернуть деньги за заказ.".encode("cp1251")
+        (tmp_path / f"mail/{number}.eml").write_bytes(head + body)
+    run = ("run", "--messages", tmp_path / "mail", "--names", tmp_path / "people.csv", "--masker", spec("nothing"))
+    refusal = cli(*run, "--out", tmp_path / "out", status=2).stderr
+    assert "Windows-1252" in refusal and "--message-encoding" in refusal
+    assert "Found 2 of 2 people" in cli(*run, "--message-encoding", "cp1251", "--out", tmp_path / "out").stderr
