@@ -6,6 +6,7 @@ import warnings
 import pytest
 
 from piiaudit import __version__
+from piiaudit.commands import common
 from piiaudit.engine import store
 from tests.building import ROOT, cli
 from tests.terminal import in_this_process
@@ -28,3 +29,9 @@ def test_a_crash_exits_2_and_not_as_a_failed_gate(monkeypatch):
     done = in_this_process(["list"], ROOT, {})
     assert done.returncode == 2
     assert all(text in done.stderr for text in ("logged", "warned", "KeyError: 'crashed'"))
+
+
+def test_progress_calls_a_masker_what_the_results_call_it(capsys):
+    with common.progress_bar() as progress:
+        progress("Preparing Presidio (en_core_web_lg)", None)
+    assert "Preparing Presidio large" in capsys.readouterr().err

@@ -10,11 +10,13 @@ import rich.progress
 import typer
 from rich.console import Console
 from rich.table import Table
+from rich.text import Text
 
 from piiaudit.errors import InputError
 from piiaudit.maskers.languages import join_language_specs
 from piiaudit.maskers.registry import kinds
 from piiaudit.maskers.spec import DEFAULT_MASKER
+from piiaudit.presentation.masker_names import plain_masker_names
 from piiaudit.progress import Progress
 
 if TYPE_CHECKING:
@@ -108,11 +110,12 @@ def progress_bar() -> Iterator[Progress]:
 
         def show(message: str, fraction: float | None) -> None:
             nonlocal last_logged
-            bar.update(task, description=errors.shown(message), completed=fraction or 0, total=1)
+            line = plain_masker_names(errors.shown(message))
+            bar.update(task, description=line, completed=fraction or 0, total=1)
             step = _log_step(message, fraction)
             if not errors.is_terminal and step != last_logged:
                 last_logged = step
-                errors.print(message)
+                errors.print(Text(line))
 
         yield show
 

@@ -10,6 +10,7 @@ from piiaudit.audit.views import findings
 from piiaudit.audit.views.ranking import differences_from
 from piiaudit.audit.views.unit_and_scope import group_phrase
 from piiaudit.maskers.redacted import is_release
+from piiaudit.presentation.palette import grouping_label
 from piiaudit.presentation.wording import capitalise_first, listed, percent, plural, unscored_warning
 
 
@@ -31,6 +32,8 @@ def served_worst(masker: MaskerResults, by: str) -> Card:
     else:
         answer = "No group stands out"
     question = "Missed most" if masker.results.complete else "Missed most so far"
+    if len(masker.results.groupings) > 1:  # another grouping can have a worse group
+        question += f", by {grouping_label(by)}"
     detail = findings.qualified_headline if findings.could_be_luck(masker, by) else findings.headline
     return Card(question, answer, detail(masker, by))
 

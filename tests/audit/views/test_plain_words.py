@@ -60,6 +60,14 @@ def test_a_gap_that_could_be_luck_names_no_group_as_served_worst():
     assert findings.leading_masker(results) is results.maskers[1]
 
 
+def test_the_group_missed_most_says_its_grouping_where_there_are_several():
+    table = name_table(A=40, B=40)
+    (alone,) = AuditResults(audit_of(table, biased)).maskers
+    assert "team" not in summary_cards.served_worst(alone, "team").question
+    (masker,) = AuditResults(audit_of(table.assign(shift=["day", "night"] * 40), biased)).maskers
+    assert all(by in summary_cards.served_worst(masker, by).question for by in ("team", "shift"))
+
+
 @pytest.mark.parametrize(
     ("gap", "low", "high", "said"),
     [
