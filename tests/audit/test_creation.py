@@ -32,7 +32,7 @@ def staff():
 
 
 def identifying(home):
-    return files_holding(home, "078-05-") + files_holding(home, "@corp.example")
+    return sorted({*files_holding(home, "078-05-"), *files_holding(home, "@corp.example")})
 
 
 @pytest.mark.parametrize("unit", ["name", "person"])
