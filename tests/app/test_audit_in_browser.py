@@ -5,7 +5,6 @@ import json
 from contextlib import contextmanager
 
 import pandas as pd
-import psutil
 from openpyxl import load_workbook
 from playwright.sync_api import expect
 
@@ -30,6 +29,7 @@ from tests.browser import (
     write,
 )
 from tests.building import cli, wait_for
+from tests.processes import command_lines
 
 
 def button(page, name):
@@ -39,8 +39,7 @@ def button(page, name):
 @contextmanager
 def paused_after_its_first_results(run):
     wait_for(lambda: run.status().done)
-    children = psutil.Process().children(recursive=True)
-    process = next(child for child in children if child.status() != psutil.STATUS_ZOMBIE and run.id in child.cmdline())
+    process = next(child for child, line in command_lines().items() if line.endswith(f"resume {run.id}"))
     with run.connect() as db:  # so that it is not paused while it holds the database
         db.execute("BEGIN IMMEDIATE")
         process.suspend()

@@ -1,13 +1,11 @@
 """One visitor's names, followed to every place where they could turn up."""
 
-import contextlib
-
-import psutil
 from playwright.sync_api import expect
 
 from piiaudit.engine import store, uploads
 from tests.browser import download, finding, go, new_visitor, serve, settle, upload_bytes
 from tests.building import files_holding, open_to_others, wait_for
+from tests.processes import command_lines
 
 NAME = "Quintessa"
 
@@ -17,11 +15,7 @@ def holding(folder, word=NAME):
 
 
 def arguments():
-    found = []
-    for child in psutil.Process().children(recursive=True):
-        with contextlib.suppress(psutil.Error):
-            found += child.cmdline()
-    return " ".join(found)
+    return " ".join(command_lines().values())
 
 
 def test_a_visitors_names_reach_nobody_else_and_go_with_the_audit(browser, home, tmp_path):

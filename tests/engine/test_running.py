@@ -14,6 +14,7 @@ from piiaudit.engine.runner import execute
 from piiaudit.errors import InputError, MaskerError
 from piiaudit.maskers.base import Failure
 from tests.building import command, files_holding, name_table, plan_of, wait_for
+from tests.processes import command_lines, has_ended
 from tests.toy_maskers import spec
 
 
@@ -164,7 +165,7 @@ def test_a_masker_that_keeps_crashing_or_hangs_is_ended(masker, message):
         execute(run)
     assert run.status().state == "failed"
     assert message in run.status().message
-    assert not [child for child in psutil.Process().children() if "popen_loky" in " ".join(child.cmdline())]
+    assert not [line for line in command_lines(recursive=False).values() if "popen_loky" in line]
 
 
 def run_that_pauses(tmp_path):
@@ -186,7 +187,7 @@ def test_a_killed_run_keeps_its_results_and_resumes(tmp_path, sent):
             execute(run)
         workers = psutil.Process(process.pid).children()
         process.kill()
-    wait_for(lambda: all(not w.is_running() or w.status() == psutil.STATUS_ZOMBIE for w in workers))
+    wait_for(lambda: all(has_ended(worker.pid) for worker in workers))
     assert (run.status().state, run.answered(0)) == ("interrupted", 480)
 
     (tmp_path / "hold").unlink()

@@ -10,7 +10,6 @@ import textwrap
 import venv
 from pathlib import Path
 
-import psutil
 import pytest
 
 from piiaudit.errors import InputError, MaskerError
@@ -20,6 +19,7 @@ from piiaudit.maskers.file_lookup import FileLookup
 from piiaudit.maskers.registry import build_masker
 from piiaudit.progress import silent
 from tests.building import cli, command, wait_for
+from tests.processes import has_ended
 
 # It leaves a process of its own behind, and says which two must be ended.
 STARTS_A_HELPER = """
@@ -52,14 +52,8 @@ def spec_of(env, body, head=""):
 
 
 def all_ended(count):
-    def ended(pid):
-        try:
-            return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
-        except psutil.NoSuchProcess:
-            return True
-
     started = list(map(int, Path("started").read_text().split()))
-    return len(started) == count and wait_for(lambda: all(map(ended, started)), 20)
+    return len(started) == count and wait_for(lambda: all(map(has_ended, started)), 20)
 
 
 def test_it_runs_there_and_whatever_it_prints_or_reads_changes_nothing(env, capfd):
