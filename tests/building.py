@@ -155,12 +155,12 @@ def paths_where(folder, holds):
     """
     for _ in range(100):
         with suppress(FileNotFoundError):
-            return [path for path in (folder, *folder.rglob("*")) if not path.is_symlink() and holds(path)]
+            return [path for path in (folder, *folder.rglob("*")) if holds(path)]
     pytest.fail(f"files in {folder} keep vanishing")
 
 
 def open_to_others(folder):
-    return paths_where(folder, lambda path: path.stat().st_mode & 0o077)
+    return paths_where(folder, lambda path: not path.is_symlink() and path.stat().st_mode & 0o077)
 
 
 def files_holding(folder, text):
