@@ -60,6 +60,17 @@ def read_redaction(text: str, reply: str, people: Sequence[Sequence[Range]]) -> 
     return redaction
 
 
+def adds_marks_or_remarks(text: str, reply: str) -> bool:
+    """Tell whether the reply has a placeholder that the text lacks, or a header or a note before or after the text."""
+    gaps = align(text, reply, [], partial(pair_long_texts, text, reply), strict=True).gaps
+    return any(gap.is_marked or _is_header_or_note(gap) for gap in gaps)
+
+
+def _is_header_or_note(gap: Gap) -> bool:
+    replaces_a_mask = any(token.is_mark for token in gap.lost)
+    return (gap.at_start or gap.at_end) and _is_remark(gap) and not replaces_a_mask
+
+
 def _aligned(text: str, body: str, reply: str, people: Sequence[Sequence[Range]]) -> Redaction | Failure:
     """Compare the text with `body`, which is the reply or the part of it that answers to the text."""
     mentions = sorted(mention for person in people for mention in person)

@@ -6,6 +6,7 @@ Everybody whom the redaction hid would drop out of such an audit, and everybody 
 from collections import Counter
 from collections.abc import Sequence
 
+from piiaudit.alignment.documents import adds_marks_or_remarks
 from piiaudit.audit.as_written.matching import MatchedMessages, is_too_long
 from piiaudit.corpus.matcher import NameMatcher
 from piiaudit.errors import InputError
@@ -34,7 +35,8 @@ def refuse_swapped_output(matched: MatchedMessages, outputs: Sequence[str | None
         named += bool(before or after)
         if before - after:
             removed += 1
-        elif after - before:
+        # A release can give names away in a header or a key of its own. That is a leak to report, and no swap.
+        elif after - before and not adds_marks_or_remarks(texts[row], output):
             added += 1
     if added > 2 * removed and added >= _LEAST_SHARE * named:
         raise InputError(
